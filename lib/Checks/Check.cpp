@@ -20,6 +20,15 @@ ASTContext &Check::context() const { return Unit->context(); }
 DeviceAnalysis &Check::analysis() const { return Unit->analysis(); }
 const BuildTraits &Check::build() const { return Unit->build(); }
 
+void Check::matchOperators(ast_matchers::MatchFinder *Finder,
+                           ArrayRef<StringRef> Spellings, StringRef Binding) {
+  using namespace ast_matchers;
+  Finder->addMatcher(
+      binaryOperator(hasAnyOperatorName(Spellings)).bind(Binding), this);
+  Finder->addMatcher(
+      cxxOperatorCallExpr(hasAnyOperatorName(Spellings)).bind(Binding), this);
+}
+
 Report &Check::report(const Stmt *Code, Severity Level, const Twine &Message) {
   return Reports.emplace_back(Report{Code, Level, Message.str()}).at(Code);
 }

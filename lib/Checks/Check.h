@@ -34,6 +34,12 @@ protected:
   /// Called for each match.
   virtual void inspect(const clang::ast_matchers::BoundNodes &Nodes) = 0;
 
+  /// Matches built-in and overloaded operators. `binaryOperation` would do, but
+  /// it is tried on every node of the tree.
+  void matchOperators(clang::ast_matchers::MatchFinder *Finder,
+                      llvm::ArrayRef<llvm::StringRef> Spellings,
+                      llvm::StringRef Binding);
+
   /// \p Code should hold everything that the fix depends on. It is also the
   /// place of the finding, unless Report::at names another.
   Report &report(const clang::Stmt *Code, Severity Level,

@@ -37,7 +37,8 @@ OptionalFileEntryRef MacroDefinitions::included(const Directive &Include,
   OptionalFileEntryRef Found =
       Search.LookupFile(Spelled.drop_front().drop_back(), {}, IsAngled, nullptr,
                         nullptr, {{From, From.getDir()}}, nullptr, nullptr,
-                        nullptr, nullptr, nullptr, nullptr);
+                        nullptr, nullptr, nullptr, nullptr, /*SkipCache=*/false,
+                        /*BuildSystemModule=*/false, /*OpenFile=*/false);
   return Found && !SrcMgr::isSystem(Search.getFileDirFlavor(*Found))
              ? Found
              : std::nullopt;

@@ -1,5 +1,6 @@
 #include "Frontend/Skipping.h"
 #include "Frontend/Compiler.h"
+#include "Frontend/PostponedBodies.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Lex/Preprocessor.h"
@@ -117,6 +118,19 @@ public:
     Finder.emplace(S.getSourceManager());
     S.getPreprocessor().addPPCallbacks(
         std::make_unique<BodyPostponer>(S.getLangOpts()));
+    Bodies->attachTo(S);
+  }
+
+  ASTDeserializationListener *GetASTDeserializationListener() override {
+    return Bodies.get();
+  }
+
+  /// Runs before a precompiled header is written. Each parse would load these
+  /// functions, to look for errors that only the user's code can have.
+  void HandleTranslationUnit(ASTContext &Context) override {
+    Actions->DeclsToCheckForDeferredDiags.remove_if([&](const Decl *D) {
+      return !isUserCode(D->getLocation(), Context.getSourceManager());
+    });
   }
 
   bool shouldSkipFunctionBody(Decl *D) override {
@@ -154,6 +168,7 @@ public:
 
 private:
   Sema *Actions = nullptr;
+  IntrusiveRefCntPtr<PostponedBodies> Bodies = new PostponedBodies;
   std::optional<UserTemplateFinder> Finder;
   llvm::DenseSet<const Decl *> Kept;
 };

@@ -42,16 +42,27 @@ Value Machine::combineGroups(const Value &V, unsigned Size) {
   return Result;
 }
 
+namespace {
+enum class ShuffleMode { Up, Down, Butterfly, Index };
+} // namespace
+
+static ShuffleMode modeOf(StringRef Name) {
+  return Name.contains("_up")     ? ShuffleMode::Up
+         : Name.contains("_down") ? ShuffleMode::Down
+         : Name.contains("_xor")  ? ShuffleMode::Butterfly
+                                  : ShuffleMode::Index;
+}
+
 /// The lane that \p Own reads, as PTX defines it for `shfl.sync`.
-static int64_t sourceLane(StringRef Name, int64_t Own, int64_t Operand,
+static int64_t sourceLane(ShuffleMode Mode, int64_t Own, int64_t Operand,
                           int64_t Segment) {
   int64_t First = Own & ~(Segment - 1), Last = First + Segment - 1;
   Operand &= WarpSize - 1;
-  if (Name.contains("_up"))
+  if (Mode == ShuffleMode::Up)
     return Own - Operand >= First ? Own - Operand : Own;
-  if (Name.contains("_down"))
+  if (Mode == ShuffleMode::Down)
     return Own + Operand <= Last ? Own + Operand : Own;
-  if (Name.contains("_xor"))
+  if (Mode == ShuffleMode::Butterfly)
     return (Own ^ Operand) <= Last ? Own ^ Operand : Own;
   return First + (Operand & (Segment - 1));
 }
@@ -63,11 +74,12 @@ Value Machine::shuffle(const Invocation &Call) {
                         ? Call.Arguments[3].known().value_or(0)
                         : WarpSize;
   bool IsValid = Segment > 0 && Segment <= WarpSize;
+  ShuffleMode Mode = modeOf(Call.Name);
   Value From = Value::generate(Width, [&](unsigned Thread) {
     if (Operand[Thread].Unknown || !IsValid)
       return Lane{1};
-    return Lane{0, sourceLane(Call.Name, Thread % WarpSize,
-                              Operand[Thread].Number, Segment)};
+    return Lane{0, sourceLane(Mode, Thread % WarpSize, Operand[Thread].Number,
+                              Segment)};
   });
   warpCall(Call.Code, Call.Arguments[0], From);
   Value Unknown = Call.Name == "__shfl_sync" && Segment == WarpSize

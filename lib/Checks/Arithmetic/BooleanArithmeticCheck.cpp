@@ -19,11 +19,8 @@ public:
   using Check::Check;
 
   void registerMatchers(MatchFinder *Finder) override {
-    Finder->addMatcher(
-        binaryOperation(hasAnyOperatorName("+", "-", "|", "*")).bind("sum"),
-        this);
-    Finder->addMatcher(binaryOperation(hasOperatorName("*=")).bind("mask"),
-                       this);
+    matchOperators(Finder, {"+", "-", "|", "*"}, "sum");
+    matchOperators(Finder, {"*="}, "mask");
     Finder->addMatcher(compoundStmt().bind("block"), this);
   }
 

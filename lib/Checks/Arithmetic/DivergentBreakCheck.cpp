@@ -18,9 +18,10 @@ public:
   }
 
   void registerMatchers(MatchFinder *Finder) override {
-    Finder->addMatcher(
-        mapAnyOf(forStmt, whileStmt, doStmt, cxxForRangeStmt).bind("loop"),
-        this);
+    Finder->addMatcher(forStmt().bind("loop"), this);
+    Finder->addMatcher(whileStmt().bind("loop"), this);
+    Finder->addMatcher(doStmt().bind("loop"), this);
+    Finder->addMatcher(cxxForRangeStmt().bind("loop"), this);
   }
 
 private:

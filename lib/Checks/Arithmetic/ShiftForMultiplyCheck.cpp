@@ -18,8 +18,7 @@ public:
   using Check::Check;
 
   void registerMatchers(MatchFinder *Finder) override {
-    Finder->addMatcher(binaryOperation(hasOperatorName("<<")).bind("shift"),
-                       this);
+    matchOperators(Finder, {"<<"}, "shift");
   }
 
 private:

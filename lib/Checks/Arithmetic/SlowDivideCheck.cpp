@@ -24,8 +24,7 @@ public:
   }
 
   void registerMatchers(MatchFinder *Finder) override {
-    Finder->addMatcher(
-        binaryOperation(hasAnyOperatorName("/", "/=")).bind("division"), this);
+    matchOperators(Finder, {"/", "/="}, "division");
   }
 
 private:

@@ -77,7 +77,8 @@ public:
         implicitCastExpr(hasCastKind(CK_IntegralCast)).bind("code"), this);
     Finder->addMatcher(
         binaryOperator(hasAnyOperatorName("*", "+")).bind("code"), this);
-    Finder->addMatcher(mapAnyOf(forStmt, whileStmt).bind("code"), this);
+    Finder->addMatcher(forStmt().bind("code"), this);
+    Finder->addMatcher(whileStmt().bind("code"), this);
   }
 
 private:
