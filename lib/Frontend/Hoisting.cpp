@@ -30,6 +30,27 @@ bool isHeavyHeader(StringRef Name) {
                              Name);
 }
 
+/// These take time to parse, and their order does not matter.
+bool isCommonHeader(StringRef Name) {
+  return llvm::is_contained(
+      {"algorithm",  "chrono",          "fstream",     "functional",
+       "iomanip",    "iostream",        "map",         "memory",
+       "mutex",      "random",          "set",         "sstream",
+       "stdexcept",  "string",          "thread",      "unordered_map",
+       "vector",     "cublas_v2.h",     "cuda_bf16.h", "cuda_fp16.h",
+       "cuda_fp8.h", "curand_kernel.h", "cusparse.h",  "mma.h"},
+      Name);
+}
+
+std::optional<LibraryWeight> weightOf(StringRef Name) {
+  if (isHeavyHeader(Name))
+    return LibraryWeight::Heavy;
+  if (isLibraryHeader(Name))
+    return LibraryWeight::Light;
+  return isCommonHeader(Name) ? std::optional(LibraryWeight::Common)
+                              : std::nullopt;
+}
+
 class LibraryFinder {
 public:
   LibraryFinder(IncludeWalker &Walker, ParseSettings Settings)
@@ -52,8 +73,9 @@ public:
       Route.emplace_back(File.Path, Include.Offset);
       if (!Header->empty())
         walk(*Header);
-      else if (isLibraryHeader(Name) && Seen.insert(Name).second)
-        Found.push_back({Name.str(), Route});
+      else if (std::optional<LibraryWeight> Weight = weightOf(Name);
+               Weight && Seen.insert(Name).second)
+        Found.push_back({Name.str(), *Weight, Route});
       Route.pop_back();
     }
   }
@@ -91,8 +113,12 @@ public:
     Log.Early.erase(Name);
   }
 
-  void MacroDefined(const Token &Name, const MacroDirective *) override {
-    noteChange(Name);
+  void MacroDefined(const Token &Name, const MacroDirective *Macro) override {
+    // A library may name a parameter MAX, and is none the wiser of MAX(a, b).
+    if (!Macro->getMacroInfo()->isFunctionLike() || Macro->getPrevious())
+      noteChange(Name);
+    else if (comesBetween(Name))
+      Log.SharesMacro = Start.tests(Name.getIdentifierInfo()->getName());
   }
   void MacroUndefined(const Token &Name, const MacroDefinition &,
                       const MacroDirective *) override {
@@ -152,19 +178,19 @@ private:
   HoistingLog &Log;
 };
 
-} // namespace
-
-std::vector<LibraryInclude> librariesOf(const Unit &Input,
-                                        IncludeWalker &Walker) {
-  LibraryFinder Finder(Walker, Input.settings(0));
-  Finder.walk(Input.file());
-  return std::move(Finder.Found);
+/// Whether \p Start seems to hold no more than a few of the system's headers,
+/// so that it is not worth a prefix beside the one with the common headers.
+bool isSlight(const Opening &Start, ArrayRef<LibraryInclude> Libraries) {
+  return Start.Text.find_first_of("/\"") == std::string::npos &&
+         llvm::none_of(Libraries, [&](const LibraryInclude &Library) {
+           return Library.Route.size() > 1 && covers(Start, Library);
+         });
 }
 
-std::vector<Opening> withHoisting(std::vector<Opening> Plain,
-                                  ArrayRef<LibraryInclude> Libraries) {
+std::vector<Opening> withLibraries(std::vector<Opening> Plain,
+                                   ArrayRef<LibraryInclude> Libraries) {
   auto Heavy = llvm::make_filter_range(Libraries, [](const auto &Library) {
-    return isHeavyHeader(Library.Name);
+    return Library.Weight == LibraryWeight::Heavy;
   });
   std::vector<Opening> WithAll, WithBulk, WithNeither;
   for (Opening &Start : Plain) {
@@ -176,7 +202,7 @@ std::vector<Opening> withHoisting(std::vector<Opening> Plain,
     for (const LibraryInclude &Library : Libraries)
       if (!IsCovered(Library))
         hoist(Whole, Library);
-    size_t Lacked = Whole.Hoisted.size();
+    size_t Lacked = Whole.Hoisted.size() - Start.Hoisted.size();
     WithAll.push_back(std::move(Whole));
     if (Lacked == 0)
       continue;
@@ -196,6 +222,37 @@ std::vector<Opening> withHoisting(std::vector<Opening> Plain,
   llvm::append_range(WithAll, WithBulk);
   llvm::append_range(WithAll, WithNeither);
   return WithAll;
+}
+
+} // namespace
+
+std::vector<LibraryInclude> librariesOf(const Unit &Input,
+                                        IncludeWalker &Walker) {
+  LibraryFinder Finder(Walker, Input.settings(0));
+  Finder.walk(Input.file());
+  return std::move(Finder.Found);
+}
+
+std::vector<Opening> withHoisting(std::vector<Opening> Plain,
+                                  ArrayRef<LibraryInclude> Libraries) {
+  std::vector<LibraryInclude> Common, Others;
+  for (const LibraryInclude &Library : Libraries)
+    (Library.Weight == LibraryWeight::Common ? Common : Others)
+        .push_back(Library);
+  llvm::sort(Common,
+             [](const auto &A, const auto &B) { return A.Name < B.Name; });
+  std::vector<Opening> WithCommon;
+  for (const Opening &Start : Plain) {
+    if (Common.empty() || (!Start.Spans.empty() && isSlight(Start, Libraries)))
+      continue;
+    Opening &Extended = WithCommon.emplace_back(Start);
+    for (const LibraryInclude &Header : Common)
+      if (!covers(Start, Header))
+        hoist(Extended, Header);
+  }
+  std::vector<Opening> All = withLibraries(std::move(WithCommon), Others);
+  llvm::append_range(All, withLibraries(std::move(Plain), Others));
+  return All;
 }
 
 void watchHoisting(Preprocessor &PP, const Prefix &Start, HoistingLog &Log) {

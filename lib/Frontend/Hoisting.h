@@ -19,9 +19,18 @@ namespace warplint {
 
 struct Prefix;
 
+enum class LibraryWeight {
+  /// Of the standard library or the toolkit. It is hoisted only to be shared.
+  Common,
+  Light,
+  /// It brings in the bulk of Thrust and CUB.
+  Heavy,
+};
+
 struct LibraryInclude {
   /// Such as "thrust/sort.h".
   std::string Name;
+  LibraryWeight Weight = LibraryWeight::Light;
   /// The file and offset of each #include that leads to it, itself the last.
   std::vector<std::pair<std::string, unsigned>> Route;
 };

@@ -1,6 +1,7 @@
 #include "Frontend/JobRunner.h"
 #include "Frontend/Compiler.h"
 #include "Frontend/PrefixPlan.h"
+#include "Frontend/SharedHeaders.h"
 #include "Support/Json.h"
 #include "llvm/Support/Threading.h"
 
@@ -96,12 +97,14 @@ void JobRunner::runRound(ArrayRef<Job> Jobs, Receiver Receive) {
       Deliver(Work, std::move(*Known));
     else
       Pending.push_back(Work);
-  std::vector<Job> Parses;
-  for (Job &Work : Pending)
-    if (Work.Wanted == Job::Lint && Work.Reads == Pass::Device) {
-      Work.Libraries = librariesOf(*Work.Input, Walker);
-      Parses.push_back(Work);
-    }
+  auto Others = std::stable_partition(
+      Pending.begin(), Pending.end(), [](const Job &Work) {
+        return Work.Wanted == Job::Lint && Work.Reads == Pass::Device;
+      });
+  MutableArrayRef<Job> Parses(Pending.data(), Others - Pending.begin());
+  for (Job &Work : Parses)
+    Work.Libraries = librariesOf(*Work.Input, Walker);
+  agreeOnCommonHeaders(Parses);
   if (!Parses.empty())
     CacheGrew |= preparePrefixes(Parses, *Store, Validator, Limits);
 

@@ -123,6 +123,7 @@ void Poll::run(JobRunner &Runner) {
     // A C++ compiler asks for no edit, so what it compiles is all that counts.
     Jobs.push_back(Voter->IsCuda ? Job{Job::Lint, Ready}
                                  : Job{Job::List, Ready, 0, Pass::PlainCxx});
+    Jobs.back().OnlyVotes = true;
   }
 
   std::vector<BuildRecord> Builds;

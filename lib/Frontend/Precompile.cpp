@@ -37,6 +37,44 @@ private:
   std::set<std::string> &Names;
 };
 
+/// Notes the macros whose being defined makes a difference.
+class TestRecorder final : public PPCallbacks {
+public:
+  explicit TestRecorder(llvm::StringSet<> &Names) : Names(Names) {}
+
+  void Defined(const Token &Name, const MacroDefinition &,
+               SourceRange) override {
+    note(Name);
+  }
+  void Ifdef(SourceLocation, const Token &Name,
+             const MacroDefinition &) override {
+    note(Name);
+  }
+  void Ifndef(SourceLocation, const Token &Name,
+              const MacroDefinition &) override {
+    note(Name);
+  }
+  void Elifdef(SourceLocation, const Token &Name,
+               const MacroDefinition &) override {
+    note(Name);
+  }
+  void Elifndef(SourceLocation, const Token &Name,
+                const MacroDefinition &) override {
+    note(Name);
+  }
+  void MacroUndefined(const Token &Name, const MacroDefinition &,
+                      const MacroDirective *) override {
+    note(Name);
+  }
+
+private:
+  void note(const Token &Name) {
+    Names.insert(Name.getIdentifierInfo()->getName());
+  }
+
+  llvm::StringSet<> &Names;
+};
+
 class Generator final : public PCHGenerator {
 public:
   using PCHGenerator::getWriter;
@@ -47,6 +85,7 @@ class PrecompileAction final : public ASTFrontendAction {
 public:
   std::shared_ptr<PCHBuffer> Output = std::make_shared<PCHBuffer>();
   std::set<std::string> Lookups;
+  llvm::StringSet<> Tested;
   Generator *Writer = nullptr;
 
 private:
@@ -58,6 +97,7 @@ private:
     Preprocessor &PP = Compiler.getPreprocessor();
     PP.addPPCallbacks(
         std::make_unique<LookupRecorder>(PP.getSourceManager(), Lookups));
+    PP.addPPCallbacks(std::make_unique<TestRecorder>(Tested));
     // Errors that count are in the log; the others must not stop the writer.
     Writer = new Generator(PP, Compiler.getModuleCache(), "", "", Output,
                            Compiler.getCodeGenOpts(), {},
@@ -128,6 +168,8 @@ Precompiled precompile(const ParseSettings &Settings, StringRef SourcePath,
     Description.Macros = listUserMacros(Parsed->preprocessor());
     llvm::append_range(Description.Lookups, Action->Lookups);
     Made.Identifiers += listIdentifiers(Parsed->preprocessor());
+    for (StringRef Macro : Action->Tested.keys())
+      Made.Identifiers += ("#" + Macro + "\n").str();
     Made.Bytes = std::move(Action->Output->Data);
   }
   llvm::BuryPointer(std::move(Parsed));

@@ -45,7 +45,8 @@ struct Prefix {
 
   /// These two point into Entry.
   llvm::StringRef Dependencies;
-  /// Each identifier that was read, between line ends.
+  /// Each identifier that was read, between line ends. One that a directive
+  /// tests is there a second time, after a '#'.
   llvm::StringRef Identifiers;
   CacheEntry Entry;
   /// Once it is taken: its key, and where the text of its opening came from.
@@ -54,6 +55,9 @@ struct Prefix {
   std::vector<Opening::Hoist> Hoisted;
 
   bool mentions(llvm::StringRef Identifier) const;
+  bool tests(llvm::StringRef Macro) const {
+    return mentions(("#" + Macro).str());
+  }
 };
 
 /// The prefixes that are, or could be, in the cache for one parse.

@@ -7,8 +7,6 @@ using namespace llvm;
 namespace warplint {
 namespace {
 
-/// Making a prefix costs about one and a half parses of it.
-constexpr unsigned MinSharers = 3;
 constexpr size_t MaxEditedFiles = 2;
 
 class Planner {
@@ -57,7 +55,8 @@ Planner::Planner(ArrayRef<Job> Jobs, const Cache &Store, Disk &Validator,
         KeysOf[Job].Openings.insert(Choices.keyOf(Start));
     });
   }
-  ExpectsEdits = Store.isLasting() && Files.size() <= MaxEditedFiles;
+  ExpectsEdits = Store.isLasting() && Files.size() <= MaxEditedFiles &&
+                 none_of(Jobs, std::mem_fn(&warplint::Job::OnlyVotes));
 }
 
 void Planner::withChoices(size_t Job, function_ref<void(PrefixChoices &)> Use) {

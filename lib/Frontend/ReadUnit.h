@@ -19,6 +19,8 @@ struct Job {
   unsigned Target = 0;
   Pass Reads = Pass::Device;
   bool ListsMisses = false;
+  /// It is read for its veto, so its file is not the one being edited.
+  bool OnlyVotes = false;
   /// What a prefix may hoist. The runner fills it in.
   std::vector<LibraryInclude> Libraries;
 

@@ -228,6 +228,41 @@ TEST_F(HoistingTest, StopsForAMacroThatTheLibraryReads) {
   EXPECT_FALSE(hoists("one.h"));
 }
 
+TEST_F(HoistingTest, AMacroWithArgumentsCountsOnlyIfTheLibraryTestsIt) {
+  runBothWays(kernel() + "#define one(x) x\n" + One, Flags);
+  EXPECT_TRUE(hoists("one.h"));
+  std::string Code = kernel() + "#define SETTING(x) x\n" + One +
+                     "#if CHOICE\n" + kernel("b") + "#endif\n";
+  EXPECT_EQ(places(runBothWays(Code, Flags)), (Strings{"a.cu:1", "a.cu:5"}));
+}
+
+TEST_F(HoistingTest, FilesShareTheStandardHeadersThatAllInclude) {
+  const std::string Map = "#include <map>\n", Set = "#include <set>\n";
+  Folder.write("a.cu", Set + Map + kernel());
+  Folder.write("b.cu", Map + kernel() + Set + "#include <thread>\n");
+  Folder.write("c.cu", kernel() + Set + Map);
+  Results Run = run(Project{{command("a.cu", Flags), command("b.cu", Flags),
+                             command("c.cu", Flags)}});
+  EXPECT_EQ(places(Run), (Strings{"a.cu:3", "b.cu:2", "c.cu:1"}));
+  EXPECT_EQ(precompiledText(Flags), Map + Set);
+}
+
+TEST_F(HoistingTest, InstantiatesAPrecompiledTemplateThatHasPragmas) {
+  Folder.write(
+      "system/s.h",
+      "template <class F> __device__ void unused(F f) {\n"
+      "#pragma unroll 4\n  for (int i = 0; i < 4; ++i) f(i);\n}\n"
+      "template <class F> __device__ void call(F f, int *o) { f(o); }\n");
+  Results Run = runBothWays(
+      "#include <s.h>\n"
+      "struct F { template <class T> __device__ void operator()(T *o) "
+      "{ *o = __mul24(o[1], o[2]); } };\n"
+      "__global__ void k(int *o) { call(F(), o); }\n",
+      Flags);
+  EXPECT_TRUE(isComplete(Run));
+  EXPECT_EQ(places(Run), Strings{"a.cu:2"});
+}
+
 TEST_F(HoistingTest, StopsForAMacroThatIsTestedTooEarly) {
   std::string Code =
       kernel() + "#ifndef HAS_one\n" + kernel("b") + "#endif\n" + One;

@@ -89,18 +89,26 @@ def copy_unit(command: dict[str, Any], folder: Path) -> Path:
 
 def time_one_file(options: argparse.Namespace, command: dict[str, Any],
                   scratch: Path) -> tuple[list[Row], list[str]]:
-    copy = copy_unit(command, scratch)
-    contest = Contest(options, ["-p", str(scratch)], scratch)
+    # Beside a copy, the original is a second build of its headers, which a cold run would read.
+    original, editable = scratch / "original", scratch / "copy"
+    original.mkdir()
+    editable.mkdir()
+    entry = {**command, "file": str(Path(command["file"]).resolve())}
+    (original / "compile_commands.json").write_text(json.dumps([entry]))
+    in_place = Contest(options, ["-p", str(original)], original)
+    copy = copy_unit(command, editable)
+    copied = Contest(options, ["-p", str(editable)], editable)
+    copied.cold()
 
     def edited() -> Measurement:
         with copy.open("a") as text:
             text.write("\nstatic_assert(true, \"edited\");\n")
-        return contest.warm()
+        return copied.warm()
 
-    tidy, cold, warm = medians(options.rounds, contest.tidy, contest.cold, edited)
+    tidy, cold, warm = medians(options.rounds, in_place.tidy, in_place.cold, edited)
     rows = [Row(f"{copy.name}, empty cache", tidy, cold),
             Row(f"{copy.name}, edited, warm cache", tidy, warm)]
-    return rows, contest.differences(rows[1])
+    return rows, in_place.differences(rows[0])
 
 
 def command_of(file: Path, build: Path) -> dict[str, Any]:
