@@ -229,6 +229,11 @@ void RepairFinder::repeatSides(const ParseError &Error,
     if (Start.isInvalid() ||
         llvm::is_contained({"class", "typename"}, tokenAt(Start)))
       return;
+    // Its own specifiers may name a side that the template lacks.
+    if (SourceLocation Host = findName(Start, "__host__");
+        Host.isValid() && Host < Error.Where && Original.getAsFunction() &&
+        !Original.hasAttr<CUDAHostAttr>())
+      return markForBothSides(*Original.getAsFunction());
     return add(Start, Original.hasAttr<CUDAGlobalAttr>() ? " __global__ "
                       : Original.hasAttr<CUDAHostAttr>()
                           ? " __host__ __device__ "

@@ -27,6 +27,11 @@ extern template long both<long>(long *);
 template <> int both<int>(int *o) { return __mul24(o[1], o[2]); }
 // CHECK: specifiers.cu:[[@LINE-1]]:{{.*}}mul24]
 
+template <class T> __device__ T widened(T *o) { return *o; }
+template <> __host__ __device__ int widened(int *o) { return o[threadIdx.x]; }
+template <> __device__ long widened(long *o) { return __mul24(o[1], o[2]); }
+// CHECK: specifiers.cu:[[@LINE-1]]:{{.*}}mul24]
+
 template <class T> struct Members {
   __device__ int plain(int *o);
   template <class U> __device__ int generic(U *o);
@@ -43,7 +48,7 @@ template <class T> int Members<T>::outside(int *o) { return __mul24(*o, *o); }
 
 __global__ void calls(int *o) {
   Members<int> m;
-  *o = device(o) + both(o) + m.plain(o) + m.generic(o) + m.outside(o);
+  *o = device(o) + both(o) + widened(o) + m.plain(o) + m.generic(o) + m.outside(o);
 }
 
 struct Scratch { float part[64]; };
