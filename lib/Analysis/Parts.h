@@ -8,6 +8,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
+#include <unordered_map>
 
 namespace warplint {
 
@@ -51,7 +52,7 @@ struct DeviceAnalysis::Parts {
   clang::ASTContext &Context;
   std::optional<SyntaxIndex> Syntax;
   std::optional<CallGraph> Calls;
-  std::map<const clang::VarDecl *, VariableUses> Variables;
+  std::unordered_map<const clang::VarDecl *, VariableUses> Variables;
   llvm::DenseMap<const clang::FunctionDecl *, std::shared_ptr<Dominance>>
       Dominators;
   llvm::DenseMap<const clang::Stmt *, Effects> StatementEffects;

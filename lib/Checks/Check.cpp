@@ -77,6 +77,10 @@ Severity Check::warningInLoop(const Stmt *Code) const {
   return analysis().loopDepth(Code) ? Severity::Warning : Severity::Note;
 }
 
+double Check::gainAt(const Stmt *Code, double Saved) const {
+  return Saved * analysis().shared<TimeShares>().weightOf(Code);
+}
+
 void Check::registerPPCallbacks(const SourceManager &, Preprocessor *PP,
                                 Preprocessor *) {
   Unit->setPreprocessor(*PP);

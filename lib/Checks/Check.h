@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Analysis/DeviceAnalysis.h"
+#include "Analysis/TimeShares.h"
 #include "Checks/Report.h"
 #include "Core/BuildTraits.h"
 #include "Edit/FixBuilder.h"
@@ -61,6 +62,10 @@ protected:
 
   /// A warning for code that a loop repeats, and a note otherwise.
   Severity warningInLoop(const clang::Stmt *Code) const;
+
+  /// The part of a kernel's time that is saved if \p Code costs \p Saved less,
+  /// in the units of TimeShares.h.
+  double gainAt(const clang::Stmt *Code, double Saved) const;
 
   clang::ASTContext &context() const;
   DeviceAnalysis &analysis() const;

@@ -5,6 +5,7 @@
 #include "Edit/Operands.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -150,6 +151,16 @@ bool Relevance::isOneThread(const Stmt *S, unsigned Depth) {
                   return isOneThread(Call, Depth + 1);
                 });
   return OneThread[Function] = IsAlone;
+}
+
+bool Relevance::onlyPrepares(const FunctionDecl *Function) {
+  llvm::Regex Verb("(^|_)([Ii]nit(iali[sz]e)?|[Rr]eset|[Ss]etup)([A-Z_0-9]|$)");
+  std::vector<const FunctionDecl *> Kernels =
+      Analysis.kernelsReaching(Function);
+  return !Kernels.empty() &&
+         llvm::all_of(Kernels, [&](const FunctionDecl *Kernel) {
+           return Verb.match(Kernel->getNameAsString());
+         });
 }
 
 bool Relevance::runsOnceInOneThread(const Stmt *Code) {

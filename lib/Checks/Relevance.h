@@ -16,6 +16,9 @@ public:
   /// Whether \p Code is in no loop, has none, and only one thread of a block
   /// runs it.
   bool runsOnceInOneThread(const clang::Stmt *Code);
+  /// Whether the kernels that run \p Function are named like ones that prepare
+  /// data, as `initWeights` is. A program seldom launches those often.
+  bool onlyPrepares(const clang::FunctionDecl *Function);
   bool runsInOneThread(const clang::Stmt *Code) { return isOneThread(Code, 0); }
 
 private:

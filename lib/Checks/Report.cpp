@@ -48,6 +48,11 @@ Report &Report::groupAs(const Twine &Shared, Severity Least) {
   return *this;
 }
 
+Report &Report::gains(double Share) {
+  Gain = Share;
+  return *this;
+}
+
 Report &Report::blame(const FunctionDecl *Kernel) {
   Blamed.push_back(Kernel);
   return *this;

@@ -26,6 +26,9 @@ struct Report {
   /// Lets many findings of one kernel be shown as one, which is at least as
   /// grave as \p Least. \p Shared completes "in 12 places, ...".
   Report &groupAs(const llvm::Twine &Shared, Severity Least = Severity::Note);
+  /// Says what part of a kernel's time the fix would save; see Check::gainAt.
+  /// The warnings of a function become notes if together they save little.
+  Report &gains(double Share);
   /// Says that \p Kernel is at fault, where others run the code without harm.
   Report &blame(const clang::FunctionDecl *Kernel);
 
@@ -43,6 +46,7 @@ struct Report {
   std::vector<FixBuilder> Fixes;
   std::string Cause;
   Severity GroupLevel = Severity::Note;
+  std::optional<double> Gain;
   std::vector<const clang::FunctionDecl *> Blamed;
 };
 

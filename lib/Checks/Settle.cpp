@@ -12,6 +12,9 @@ using Use = ReportedUse;
 
 /// A message names this many of the kernels at fault.
 constexpr size_t MaxBlamed = 3;
+/// The part of a kernel's time that a function's warnings must save together,
+/// and the part of the largest saving that each of them must reach.
+constexpr double LeastGain = 0.1, LeastOfLargest = 0.25;
 
 std::string qualifiedName(const FunctionDecl *Function) {
   std::string Name;
@@ -53,6 +56,7 @@ private:
   void addCandidates(LocatedFinding &Found, const Use &Lead,
                      ArrayRef<Use> Uses) const;
   bool isShown(const Use &U);
+  void lowerSmallGains();
   void addKernels(Finding &F, ArrayRef<const Use *> Shown);
   std::optional<LocatedFinding> consentOf(ArrayRef<Use> Uses) const;
 
@@ -106,6 +110,30 @@ bool Settler::isShown(const Use &U) {
            Worth.runsOnceInOneThread(U.Source->Code));
 }
 
+void Settler::lowerSmallGains() {
+  llvm::DenseMap<const FunctionDecl *, std::vector<Report *>> ByFunction;
+  for (const auto &[Key, Uses] : Groups)
+    for (const Use &U : Uses)
+      if (U.Source->Gain && U.Source->Level == Severity::Warning && isShown(U))
+        ByFunction[U.Function].push_back(U.Source);
+  for (const auto &[Function, Warnings] : ByFunction) {
+    double Total = 0, Largest = 0;
+    for (const Report *Each : Warnings) {
+      Total += Each->Gain.value_or(0);
+      Largest = std::max(Largest, Each->Gain.value_or(0));
+    }
+    bool Prepares = Worth.onlyPrepares(Function);
+    for (Report *Each : Warnings)
+      if (Prepares || Total < LeastGain ||
+          Each->Gain < std::min(LeastGain, LeastOfLargest * Largest)) {
+        Each->Level = Severity::Note;
+        Each->Message += Prepares
+                             ? "; it matters only if the kernel runs often"
+                             : "; other work takes most of the kernel's time";
+      }
+  }
+}
+
 /// Where nothing is shown, this build may still agree to another's edits.
 std::optional<LocatedFinding> Settler::consentOf(ArrayRef<Use> Uses) const {
   const Use *Lead =
@@ -137,6 +165,7 @@ void Settler::addKernels(Finding &F, ArrayRef<const Use *> Shown) {
 
 std::vector<LocatedFinding> Settler::finish() {
   DeviceAnalysis &Analysis = Unit.analysis();
+  lowerSmallGains();
   std::vector<LocatedFinding> Findings;
   std::set<std::pair<StringRef, unsigned>> Starts;
   for (const auto &[Key, Uses] : Groups) {
@@ -188,6 +217,7 @@ LocatedFinding Settler::describe(const Use &Lead, Span Place) const {
   F.Message = Lead.Source->Message;
   F.Cause = Lead.Source->Cause;
   F.GroupLevel = Lead.Source->GroupLevel;
+  F.MayRepeat = F.Level == Severity::Warning;
   F.Function = qualifiedName(Lead.Function);
   if (StringRef Line = Written.text(Written.lineOf(Place));
       Line.size() <= MaxSourceLine)

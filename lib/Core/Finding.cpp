@@ -126,6 +126,10 @@ void mapJson(JsonFields &Fields, Finding &F) {
   if (!F.Cause.empty())
     Fields.field("group_severity", F.GroupLevel);
   Fields.unlessEmpty("members", F.Members);
+  if (Fields.isReading() || F.MayRepeat)
+    Fields.field("may_repeat", F.MayRepeat);
+  if (Fields.isReading() || F.Repeats)
+    Fields.field("repeats", F.Repeats);
 }
 
 } // namespace warplint

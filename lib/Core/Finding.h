@@ -64,6 +64,14 @@ struct Finding {
   /// The fingerprint of the group whose verdict it holds. Not stored.
   std::string VerdictOfGroup;
 
+  /// Whether, as a warning, it may yield to a like one. See foldRepeats.
+  bool MayRepeat = false;
+  /// For a warning that is shown as a note, the line of the one that it
+  /// repeats.
+  unsigned Repeats = 0;
+
+  /// The severity that gates and fixing go by.
+  Severity ownLevel() const { return Repeats ? Severity::Warning : Level; }
   Candidate &fix() { return Candidates.front(); }
   const Candidate &fix() const { return Candidates.front(); }
   std::optional<Verdict> &verdict() { return fix().Outcome; }

@@ -1,5 +1,6 @@
 #include "Core/Grouping.h"
 #include "Core/Patch.h"
+#include "Core/Repeats.h"
 #include "Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -62,6 +63,7 @@ static Finding groupOf(std::vector<Finding> Members) {
   for (const Finding &Member : Members) {
     Group.Level = std::max({Group.Level, Member.Level, Member.GroupLevel});
     Group.LoopDepth = std::max(Group.LoopDepth, Member.LoopDepth);
+    Group.MayRepeat |= Member.MayRepeat;
     Identities += Member.Fingerprint;
   }
   Group.Fingerprint = contentHash(Identities);
@@ -126,9 +128,11 @@ void groupFindings(std::vector<Finding> &Findings) {
     forgetGroupVerdict(Kept.emplace_back(std::move(F)));
   }
   Findings = std::move(Kept);
+  foldRepeats(Findings);
 }
 
 void ungroupFindings(std::vector<Finding> &Findings) {
+  unfoldRepeats(Findings);
   if (all_of(Findings, [](const Finding &F) { return F.Members.empty(); }))
     return;
   std::vector<Finding> Single;

@@ -8,8 +8,8 @@ namespace warplint {
 constexpr size_t MinGroupSize = 16;
 
 /// Folds the findings of one check, cause, kernel and class of fix into one,
-/// whose fix makes all of their edits. \p Findings must be normalized, and stay
-/// sorted by place.
+/// whose fix makes all of their edits, and then folds repeats. \p Findings must
+/// be normalized, and stay sorted by place.
 ///
 /// Baselines and other filters come first, so that a group holds only what is
 /// to be shown, and takes its severity from that.

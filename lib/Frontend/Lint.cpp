@@ -191,6 +191,9 @@ void ProjectLinter::collectFindings(const Unit &Input, JobResult &Read) {
   for (Finding &F : Findings) {
     F.Units = {Input.file()};
     F.Level = Input.Config->severityOf(F.Check, F.Level);
+    // A severity that the user asks for holds for each finding.
+    F.MayRepeat &=
+        Input.Config->severityOf(F.Check, Severity::Note) == Severity::Note;
     F.GroupLevel = Input.Config->severityOf(F.Check, F.GroupLevel);
   }
   if (!Findings.empty())

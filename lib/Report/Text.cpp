@@ -78,6 +78,9 @@ static void writeFinding(const Finding &F, StringRef Root, SourceTexts &Sources,
   writeColored(Out, raw_ostream::SAVEDCOLOR, printable(F.Message));
   Out << " [" << printable(F.Check) << "]\n";
   writeExcerpt(F, Sources.lineOf(F), Out);
+  if (F.Repeats)
+    Out.indent(GutterWidth)
+        << " = repeats the warning on line " << F.Repeats << '\n';
   for (const RelatedPlace &Place : F.Related)
     Out.indent(GutterWidth)
         << " = " << printable(Place.Message) << " ("
@@ -163,7 +166,7 @@ static std::string countFindings(ArrayRef<Finding> Findings) {
 static std::string countFixes(ArrayRef<Finding> Findings) {
   auto Reach = [&](Applicability Weakest, Severity Lowest) {
     return count_if(Findings, [&](const Finding &F) {
-      return F.fix().Safety <= Weakest && F.Level >= Lowest;
+      return F.fix().Safety <= Weakest && F.ownLevel() >= Lowest;
     });
   };
   SmallVector<std::string> Parts;

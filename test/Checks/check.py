@@ -7,7 +7,9 @@ usage: check.py CHECKS FILE [--config YAML] [--nvcc] [-- NVCC FLAGS]
   // FIXED: text                         FileCheck lines for the file after all fixes
 
 A mark's text may also be part of the fix's summary or condition. Lines without a mark must be
-silent. The fixes, unsafe ones too, must settle and leave a file that parses; with --nvcc, one
+silent. A note that repeats a warning counts as a warning.
+
+The fixes, unsafe ones too, must settle and leave a file that parses; with --nvcc, one
 that nvcc compiles for host and device. Files included from Inputs/ are treated alike.
 """
 import argparse
@@ -60,7 +62,8 @@ def compare(marks, findings):
     faults, unmet = [], list(marks)
     for finding in findings:
         fix = finding["fix"]
-        seen = (Path(finding["file"]).name, finding["line"], finding["severity"])
+        severity = "warning" if "repeats" in finding else finding["severity"]
+        seen = (Path(finding["file"]).name, finding["line"], severity)
         seen += (fix["applicability"],)
         words = " | ".join([finding["message"], fix["summary"], fix["condition"]])
         met = [mark for mark in unmet if mark[:4] == seen and mark[4] in words]

@@ -7,7 +7,7 @@ __global__ void members(float *x, int n) {
   if (at.x < n)
     __syncthreads();
   if (at.y < n)
-    __syncthreads(); // warning manual
+    __syncthreads(); // note manual
 }
 
 __global__ void bounds(float *x, int n) {
@@ -19,7 +19,7 @@ __global__ void bounds(float *x, int n) {
 
 __global__ void only_the_last_block(float *x, int n) {
   if (blockIdx.x * blockDim.x + threadIdx.x < n)
-    __syncthreads(); // warning manual
+    __syncthreads(); // note manual
 }
 
 __global__ void one_warp(int *x) {

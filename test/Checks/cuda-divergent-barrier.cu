@@ -33,7 +33,7 @@ __global__ void unknown_block(float *data, int n) {
   if (threadIdx.x < 4)
     __syncthreads(); // warning manual: both branches
   else
-    __syncthreads(); // note manual: both branches
+    __syncthreads(); // warning manual: both branches
 }
 
 __global__ void loops(float *data, int n) {

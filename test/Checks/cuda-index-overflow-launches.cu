@@ -19,18 +19,18 @@ __global__ void gather(char *table, const int *ids, int width) {
 }
 
 __global__ void loaded(float *table, const int *ids, int width) {
-  int64_t start = ids[blockIdx.x] * width; // warning safe: widened to 'int64_t' only afterwards
+  int64_t start = ids[blockIdx.x] * width; // note safe: widened to 'int64_t' only afterwards
   table[start] = 0;
 }
 
 __global__ void narrowed(float *x, int64_t stride) {
-  int offset = blockIdx.x * stride; // warning unsafe: is narrowed to 'int'
+  int offset = blockIdx.x * stride; // note unsafe: is narrowed to 'int'
   // FIXED: int64_t offset = blockIdx.x * stride;
   x[offset + threadIdx.x] = 0;
 }
 
 __global__ void counter(float *x, size_t n) {
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) // warning unsafe: its bound 'n' has 64
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) // note unsafe: its bound 'n' has 64
     x[i] = 0;
   // FIXED: for (size_t i = blockIdx.x
 }

@@ -7,7 +7,7 @@ struct Tensor {
 };
 
 __global__ void wide_bound(float *x, int64_t n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x; // warning unsafe: though its bound has 64
+  int i = blockIdx.x * blockDim.x + threadIdx.x; // note unsafe: though its bound has 64
   // FIXED: size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n)
     x[i] = 0;
@@ -15,7 +15,7 @@ __global__ void wide_bound(float *x, int64_t n) {
 
 __global__ void twin(const float *x, float *y, int width) {
   int row = blockIdx.x;
-  y[row * width] = x[(int64_t)row * width]; // warning safe: the same product has 64 elsewhere
+  y[row * width] = x[(int64_t)row * width]; // note safe: the same product has 64 elsewhere
 }
 
 __global__ void wide_row(float *x, const int64_t *slots, int width) {
@@ -32,14 +32,14 @@ __device__ void clear(float *x, int at) { x[at] = 0; }
 
 __global__ void narrowed(float *x, int64_t stride) {
   int at;
-  at = blockIdx.x * stride; // warning manual: is narrowed to 'int'
+  at = blockIdx.x * stride; // note manual: is narrowed to 'int'
   x[at] = 0;
-  clear(x, blockIdx.x * stride + 1); // warning manual: is narrowed to 'int'
+  clear(x, blockIdx.x * stride + 1); // note manual: is narrowed to 'int'
 }
 
 __global__ void loops(float *x, size_t n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  while (i < n) { // warning unsafe: its bound 'n' has 64
+  while (i < n) { // note unsafe: its bound 'n' has 64
     x[i] = 0;
     i += gridDim.x * blockDim.x;
   }

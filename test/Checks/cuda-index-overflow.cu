@@ -2,14 +2,14 @@
 #include <cstdint>
 
 __global__ void classic(float *data, size_t n) {
-  size_t i = blockIdx.x * blockDim.x + threadIdx.x; // warning unsafe: wrapping around
+  size_t i = blockIdx.x * blockDim.x + threadIdx.x; // note unsafe: wrapping around
   // FIXED: size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n)
     data[i] = 0;
 }
 
 __device__ int64_t offset(int row, int width, int column) {
-  return row * width + column; // warning safe: overflows from 2^31 on
+  return row * width + column; // note safe: overflows from 2^31 on
   // FIXED: return (int64_t)row * width + column;
 }
 
@@ -20,16 +20,16 @@ __global__ void casts(float *data, int width, int depth) {
   // FIXED: data[(size_t)row * width] = 1;
   data[2 * static_cast<int64_t>(row * width + 1)] = 2; // warning safe
   // FIXED: data[2 * ((int64_t)row * width + 1)] = 2;
-  long long cell = depth * width * row; // warning safe
+  long long cell = depth * width * row; // note safe
   // FIXED: long long cell = (long long)depth * width * row;
-  cell += (row + 1) * width; // warning safe
+  cell += (row + 1) * width; // note safe
   // FIXED: cell += (long long)(row + 1) * width;
   data[cell] = 3;
 }
 
 template <class T> __global__ void never_instantiated(T *data, int width) {
   int row = blockIdx.x;
-  size_t start = row * width; // warning safe
+  size_t start = row * width; // note safe
   data[start] = T();
 }
 

@@ -33,7 +33,7 @@ void launch(float *out) {
 
 __global__ void shapeFromBounds(float *out) {
   __shared__ double wide[16][16];
-  out[0] = wide[threadIdx.x][threadIdx.y]; // warning safe: 16-way bank conflict in blocks 16 threads wide
+  out[0] = wide[threadIdx.x][threadIdx.y]; // note safe: 16-way bank conflict in blocks 16 threads wide
   __shared__ int loose[32][WIDE];
   // FIXED: loose[32][(WIDE) + 1];
   for (int k = 0; k < 32; ++k)
@@ -58,7 +58,7 @@ __global__ void triangular(float *out) {
     for (int j = 0; j < i; ++j)
       out[j] = lower[x][j]; // warning safe: an 8-way
     if (x <= i)
-      out[i] = diagonal[x][i - x]; // warning unsafe: up to an 8-way
+      out[i] = diagonal[x][i - x]; // note unsafe: up to an 8-way
   }
 }
 

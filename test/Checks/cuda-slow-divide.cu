@@ -15,7 +15,7 @@ __host__ __device__ float constants(float x, double d, int n) {
 __host__ __device__ float invariants(float x, float y, float scale, int n) {
   #pragma unroll 2
   for (int i = 0; i < n; ++i) {
-    x = x / scale + 1; // note unsafe: the loop-invariant 'scale'
+    x = x / scale + 1; // warning unsafe: the loop-invariant 'scale'
     y /= scale; // warning unsafe
     y = y / (n + 1); // warning unsafe: y * (1.0f / (n + 1))
   }
@@ -44,7 +44,7 @@ __host__ __device__ float roots(float x, float y, int n) {
   return x + y;
 }
 
-__device__ float third(float x) { return x / 3; } // warning unsafe
+__device__ float third(float x) { return x / 3; } // note unsafe
 
 template <class T> __device__ T generic(T x, T scale, int n) {
   while (n--)

@@ -10,7 +10,7 @@ __global__ void dot(const float *a, const float *b, float *out, int rows, int wi
   float sum = 0;
   for (int k = 0; k < width; ++k) {
     float left = a[row * width + k]; // warning unsafe: let 32 threads share each row
-    sum += left * b[row * width + k]; // note unsafe: no other file launches 'dot'
+    sum += left * b[row * width + k]; // warning unsafe: no other file launches 'dot'
   }
   out[row] = sum;
 }
@@ -28,7 +28,7 @@ __global__ void brighten(float *image, int width, int height) {
 // FIXED: __builtin_assume_aligned(rgba, 16)
 __global__ void grey(const float *rgba, float *out) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  out[i] = rgba[4 * i] + rgba[4 * i + 1] + rgba[4 * i + 2]; // warning unsafe: move records 16 bytes at a time
+  out[i] = rgba[4 * i] + rgba[4 * i + 1] + rgba[4 * i + 2]; // note unsafe: move records 16 bytes at a time
 }
 
 // Near misses: each round needs the one before, and no launch is in sight.

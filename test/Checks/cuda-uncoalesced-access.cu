@@ -34,7 +34,7 @@ struct Particle {
 __global__ void records(Particle *particles, const float *rgba, float *out) {
   int i = threadIdx.x;
   particles[i].x = 0; // note manual: keep each field of 'particles' in an array of its own
-  out[i] = rgba[4 * i] + rgba[4 * i + 1]; // warning unsafe: move records 16 bytes at a time
+  out[i] = rgba[4 * i] + rgba[4 * i + 1]; // note unsafe: move records 16 bytes at a time
 }
 
 struct Matrix {
@@ -72,7 +72,7 @@ __global__ void manyLines(float *state, int n) {
   own[2] = 2;
   own[3] = 3;
   for (int k = 4; k < n; ++k)
-    own[k] = k; // warning manual: 4 more lines of this function do likewise
+    own[k] = k; // note manual: 4 more lines of this function do likewise
 }
 
 // Near misses.

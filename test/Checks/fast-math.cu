@@ -3,13 +3,13 @@
 
 __device__ float fast(float x, double d, int n) {
   x = powf(x, 2); // note unsafe
-  x = pow(x, 2); // warning unsafe
+  x = pow(x, 2); // note unsafe
   x = x * 0.5;
   for (int i = 0; i < n; ++i) {
     x = x / 3.0f + 1.0f / sqrtf(x);
-    x = powf(x, 2); // warning unsafe
-    x = x * 0.3; // warning unsafe
-    d = d / 3.0; // warning unsafe
+    x = powf(x, 2); // note unsafe
+    x = x * 0.3; // note unsafe
+    d = d / 3.0; // note unsafe
   }
   return x + d;
 }

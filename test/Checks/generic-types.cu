@@ -11,7 +11,7 @@ __device__ Real_t wide(Real_t x, Real_t scale, int n) {
   for (int i = 0; i < n; ++i)
     x = x / scale + 1; // warning unsafe
   // FIXED: const Real_t inv_scale = Real_t(1) / scale;
-  x += pow(sin(x), 2); // warning unsafe
+  x += pow(sin(x), 2); // note unsafe
   // FIXED: const Real_t base = sin(x);
   if (x < 0) x = 0; // note unsafe: x = max(x, Real_t(0))
   return x * 0.3;

@@ -25,7 +25,7 @@ __global__ void leader(float *out, int n) {
   if (threadIdx.x == 0)
     out[0] = powf(out[0], 2) + finish(out[1]);
   else
-    out[i] = powf(out[i], 2); // warning unsafe
+    out[i] = powf(out[i], 2); // note unsafe
   if (n > 0 && i == n - 1) {
     out[1] = out[1] * 0.3;
     for (int k = 0; k < n; ++k)
@@ -95,7 +95,7 @@ __global__ void slight(float *out, const float *in, float x, int n) {
   for (int lane = blockIdx.y; lane < n; lane += gridDim.y)
     x = x / 255 + 1; // note unsafe
   for (int i = 0; i < n; ++i) {
-    if (i > x) x = i; // warning unsafe
+    if (i > x) x = i; // note unsafe
     x = x * 0.3; // warning unsafe
     *out += x == CUDART_INF;
   }

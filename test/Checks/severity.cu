@@ -6,10 +6,10 @@ __global__ void strides(float *out, const float *in, int width, int channels) {
   for (int k = 0; k < channels; ++k)
     out[i * channels + k] = 0; // note manual: only a few
   for (int k = 0; k < 6; ++k)
-    out[i * 6 + k] = 0; // note manual: beside longer work
+    out[i * 6 + k] = 0; // note manual: the cache makes up
   for (int k = 0; k < width; ++k) {
     float value = in[i * width + k]; // warning manual
-    out[i * width + k] = value; // note manual: start with this kernel's warning
+    out[i * width + k] = value; // warning manual
   }
 }
 
@@ -23,7 +23,7 @@ __global__ void columns(float *out, const float *in, int n, int pitch) {
   float sum = 0;
   for (int i = threadIdx.x; i < n; i += blockDim.x) {
     out[i * pitch] = 0; // note manual: only another layout
-    sum += in[i * pitch + blockIdx.x]; // warning manual
+    sum += in[i * pitch + blockIdx.x]; // note manual
   }
   out[threadIdx.x] = sum;
 }
@@ -31,7 +31,7 @@ __global__ void columns(float *out, const float *in, int n, int pitch) {
 __global__ void deeperElsewhere(float *out, const float *in, int n, int m) {
   float sum = 0;
   for (int k = 0; k < m; ++k)
-    out[threadIdx.x * m + k] = 0; // note manual: beside longer work
+    out[(blockIdx.x * blockDim.x + threadIdx.x) * m + k] = 0; // note manual: other work
   for (int j = 0; j < n; ++j)
     for (int k = 0; k < n; ++k)
       sum += in[j + k];
@@ -50,7 +50,7 @@ __global__ void barriers(const float *in, int n) {
   __shared__ float mask[64];
   if (threadIdx.x < n) {
     __syncthreads(); // warning manual
-    __syncthreads(); // note manual
+    __syncthreads(); // warning manual
   }
   bool skip = true, own = in[threadIdx.y * 32 + threadIdx.x] > 0;
   for (int k = 0; k < 64; k += 32)
@@ -60,7 +60,24 @@ __global__ void barriers(const float *in, int n) {
   if (__all_sync(~0u, own))
     __syncthreads(); // warning manual
   if (__any_sync(~0u, mask[threadIdx.y] < 0))
+    __syncthreads(); // note manual
+}
+
+__global__ void lastGuard(float *out, int n) {
+  __shared__ float row[256];
+  row[threadIdx.x] = out[threadIdx.x];
+  if (threadIdx.x < n) {
+    __syncthreads(); // note manual: threads that have ended
+    out[threadIdx.x] = row[0];
+  }
+}
+__global__ void fillsUnderGuard(float *out, int n) {
+  __shared__ float row[256];
+  if (threadIdx.x < n) {
+    row[threadIdx.x] = out[threadIdx.x];
     __syncthreads(); // warning manual
+    out[threadIdx.x] = row[0];
+  }
 }
 
 template <int N> __global__ void rowPerBlock(int height) {
@@ -71,7 +88,7 @@ template <int N> __global__ void rowPerBlock(int height) {
 __global__ void wideVote(const float *in) {
   __shared__ float mask[64];
   if (__all_sync(~0u, mask[threadIdx.x] < 0))
-    __syncthreads(); // warning manual
+    __syncthreads(); // note manual
 }
 void launch(const float *in, dim3 grid, int height) {
   rowPerBlock<1><<<grid, 256>>>(height);
@@ -82,6 +99,9 @@ __global__ void volume(float *out, int3 n) {
   int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   int z = blockIdx.z;
   out[size_t(z) * size_t(n.x * n.y) + size_t(y * n.x + x)] = 0; // note safe
+}
+__global__ void castTooLate(float *out, int3 n) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, z = blockIdx.z;
   out[size_t(z * n.x * n.y) + size_t(x)] = 0; // warning safe
 }
 __global__ void smallFactors(float *out, char count) {
@@ -98,7 +118,7 @@ __global__ void boundedFirst(float *out, unsigned length, unsigned offset) {
 __global__ void divisors(float *out, float x, float a, float b, int n) {
   for (int i = 0; i < n; ++i) {
     x = x / a + 1; // warning unsafe
-    x = x / a + 2; // note unsafe
+    x = x / a + 2; // warning unsafe
     x = x / b + 3; // warning unsafe
   }
   *out = x;
@@ -150,7 +170,7 @@ __global__ void overwrites(int *out) {
   __shared__ int cells[2048];
   cells[threadIdx.x] = threadIdx.x;
   cells[threadIdx.x + 1] = threadIdx.x; // warning safe: both writing
-  cells[threadIdx.x + 2] = threadIdx.x; // note safe: both writing
+  cells[threadIdx.x + 2] = threadIdx.x; // warning safe: both writing
   __syncthreads();
   out[threadIdx.x] = cells[threadIdx.x];
 }

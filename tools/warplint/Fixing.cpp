@@ -71,7 +71,7 @@ std::vector<Finding> fixableFindings(const Results &Run) {
   std::vector<Finding> Chosen;
   for (const Finding &F : Run.Findings)
     if (F.fix().Safety <= Weakest && none_of(F.Units, IsUnread) &&
-        (F.Level != Severity::Note || FixLevel == "all"))
+        (F.ownLevel() != Severity::Note || FixLevel == "all"))
       Chosen.push_back(F);
   return Chosen;
 }

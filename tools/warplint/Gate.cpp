@@ -52,7 +52,7 @@ ExitStatus exitStatusOf(const Results &Run) {
     return ExitTrouble;
   std::optional<Severity> Threshold = enumNamed<Severity>(FailOn);
   auto Fails = [&](const Finding &F) {
-    return Threshold && F.Level >= *Threshold &&
+    return Threshold && F.ownLevel() >= *Threshold &&
            !(SassGate && passesSassGate(F));
   };
   return any_of(Run.Findings, Fails) ? ExitFindings : ExitClean;

@@ -129,7 +129,7 @@ static void groupAndGrade(Results &Run) {
   for (Finding &F : Run.Findings)
     for (const auto &[Checks, Level] : SeverityRules)
       if (Checks.match(F.Check))
-        F.Level = Level;
+        std::tie(F.Level, F.Repeats) = std::pair(Level, 0);
 }
 
 static Error rewriteBaseline(const Results &Run) {

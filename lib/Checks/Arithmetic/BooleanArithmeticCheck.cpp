@@ -389,6 +389,7 @@ private:
       Message += "; a condition reads better, for little or no gain here";
     report(Node, Level, Message)
         .at(rangeOf(Terms), anchorOf(Node))
+        .gains(gainAt(Node, 2.0 * Terms.size()))
         .advise("choose with '?:' or 'if'")
         .groupAs("arithmetic on conditions stands in for a choice")
         .fix(std::move(Fix));

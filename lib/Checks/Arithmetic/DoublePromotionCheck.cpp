@@ -237,9 +237,9 @@ private:
         Slow && (Region.HasCall || Region.Steps >= CostlyStepsOnce);
     // With fast FP64, a lone step shows only in a loop that does little else.
     bool IsSlight = !Slow && !Region.HasCall && Region.Steps <= 1;
-    Severity Level = IsFree                                  ? Severity::Note
-                     : CostsOnce                             ? Severity::Warning
-                     : !Slow && runsOncePerItem(Region.Root) ? Severity::Note
+    Severity Level = IsFree                            ? Severity::Note
+                     : CostsOnce                       ? Severity::Warning
+                     : !Slow && isHiddenByLoop(Region) ? Severity::Note
                      : IsSlight ? warningInTightLoop(Region.Root, analysis())
                                 : warningInLoop(Region.Root);
     std::string Message =
@@ -262,6 +262,8 @@ private:
     }
     return report(Region.Root, Level, Message)
         .at(Shown->getSourceRange(), Piece.Anchor)
+        .gains(gainAt(Region.Root,
+                      CountedIfInexact * extraCostOf(Region, Slow.has_value())))
         .advise("write the constants and calls in the operands' own type")
         .groupAs(
             IsFree
@@ -272,15 +274,25 @@ private:
             IsFree ? Severity::Note : Severity::Warning);
   }
 
-  /// Whether the only loop around \p Code hands out items, or \p Code merely
-  /// prepares an inner loop.
-  bool runsOncePerItem(const Expr *Code) const {
-    const Stmt *Loop = analysis().enclosingLoop(Code);
+  /// Each input and the result is converted, and each step is slower.
+  static double extraCostOf(const DoubleRegion &Region, bool IsSlow) {
+    constexpr double SlowStep = 64;
+    double Conversions = Region.Inputs.size() + 1;
+    double Steps = Region.Steps + (Region.HasCall ? cost::MathCall : 0);
+    return IsSlow ? SlowStep * (Conversions + Steps)
+                  : cost::Conversion * Conversions + Steps;
+  }
+
+  /// Whether the only loop around \p Region hands out items, or waits for
+  /// memory for longer than plain arithmetic takes, or has an inner loop.
+  bool isHiddenByLoop(const DoubleRegion &Region) const {
+    const Stmt *Loop = analysis().enclosingLoop(Region.Root);
     if (!Loop)
       return false;
     LoopCosts Others = costsOf(Loop, analysis());
     return Others.HasInnerLoop ||
-           (Others.StridesOverGrid && analysis().loopDepth(Code) == 1);
+           (Others.Streams && Others.Stores && !Region.HasCall) ||
+           (Others.StridesOverGrid && analysis().loopDepth(Region.Root) == 1);
   }
 
   const bool IncludeExact;

@@ -1,4 +1,5 @@
 #include "Checks/Arithmetic/LoopCosts.h"
+#include "Analysis/TimeShares.h"
 #include "Checks/Relevance.h"
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/SetVector.h"
@@ -10,20 +11,6 @@ namespace warplint {
 constexpr unsigned MaxCountedOperations = 1000;
 /// Among more than these, one operation less is not measurable.
 constexpr unsigned TightLoopOperations = 30;
-
-static bool followsGridSize(const Stmt *Step, DeviceAnalysis &Analysis) {
-  auto IsGridSize = [](const Stmt *S) {
-    std::optional<LaunchVariable> Named =
-        isa<Expr>(S) ? asLaunchVariable(cast<Expr>(S)) : std::nullopt;
-    return Named && Named->Which == LaunchVariable::GridDim;
-  };
-  return contains(Step, [&](const Stmt *S) {
-    return IsGridSize(S) ||
-           (isa<DeclRefExpr>(S) &&
-            contains(Analysis.singleDefinition(asVariable(cast<Expr>(S))),
-                     IsGridSize));
-  });
-}
 
 static bool isTranscendental(const CallExpr *Call) {
   return llvm::any_of(
@@ -61,7 +48,8 @@ static LoopCosts measure(const Stmt *Loop, DeviceAnalysis &Analysis) {
     return true;
   });
   const auto *For = dyn_cast<ForStmt>(Loop);
-  Found.StridesOverGrid = For && followsGridSize(For->getInc(), Analysis);
+  Found.StridesOverGrid =
+      For && dependsOnSize(For->getInc(), LaunchVariable::GridDim, Analysis);
   return Found;
 }
 

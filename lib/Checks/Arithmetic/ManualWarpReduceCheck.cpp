@@ -263,6 +263,7 @@ private:
                          Level == Severity::Note
                              ? "; run once, that is shorter but no faster"
                              : ""))
+        .gains(gainAt(Code, 4 * (cost::SharedAccess + 1)))
         .advise(llvm::formatv(
             "call '__reduce_{0}_sync'{1}", Steps[0].Operation,
             HasOlderTarget ? " under '#if __CUDA_ARCH__ >= 800'" : ""))

@@ -41,6 +41,8 @@ private:
       Message += "; that gains little here, but is more accurate";
     Report &Made = report(Call, Level, Message)
                        .advise("use " + cheaperForm(Power->Exponent))
+                       .gains(gainAt(Call, IsIntrinsic ? cost::FloatDivision
+                                                       : cost::Power))
                        .groupAs("a general power is computed where a product "
                                 "or a root would do")
                        .fix(std::move(Fix));

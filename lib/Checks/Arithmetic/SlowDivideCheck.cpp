@@ -4,7 +4,6 @@
 #include "Edit/Operands.h"
 #include <cfloat>
 #include <cmath>
-#include <set>
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -259,10 +258,13 @@ private:
     std::string Message = What + " runs in a loop; " + Instead + " is cheaper";
     if (Streams)
       Message += ", though it gains little if the loop waits for memory";
+    double Cost =
+        isFloat(typeOf(Division)) ? cost::FloatDivision : cost::DoubleDivision;
     Report &Made =
         report(Division.Node, Streams ? Severity::Note : Severity::Warning,
                Message)
             .advise("use " + Instead)
+            .gains(gainAt(Division.Node, Cost * CountedIfInexact))
             .groupAs("a division in a loop could be a cheaper product")
             .fix(std::move(Fix));
     if (!analysis().loopDepth(Division.Node) ||
@@ -270,16 +272,9 @@ private:
         (!IncludeMinor &&
          (Loop ? isLostIn(Division, Loop) : isConditional(Division, Loop))))
       Made.quietly();
-    else if (!Streams && !Warned
-                              .emplace(analysis().functionOf(Division.Node),
-                                       quote(Division.Right))
-                              .second)
-      Made.Level = Severity::Note;
   }
 
   const bool IncludeMinor;
-  /// A function gets one warning for each divisor.
-  std::set<std::pair<const FunctionDecl *, std::string>> Warned;
 };
 
 RegisterCheck<SlowDivideCheck> Entry({"cuda-slow-divide", CheckKind::Speed});

@@ -1,7 +1,7 @@
 #include "Analysis/BlockAgreement.h"
 #include "Analysis/Trace/Traces.h"
 #include "Checks/Check.h"
-#include "llvm/ADT/SetVector.h"
+#include "Checks/Correctness/ConditionSources.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -68,64 +68,9 @@ private:
     if (IsNew && analysis().uniformity(Condition).variesIn(Scope::Block))
       Entry->second = agreementOn(Condition, analysis());
     if (IsNew && Entry->second == Agreement::MayDisagree &&
-        (votesOnSharedData(Condition) || agreesInTraces(Condition)))
+        (votesOnSharedData(Condition, analysis()) || agreesInTraces(Condition)))
       Entry->second = Agreement::Agree;
     return Entry->second;
-  }
-
-  /// Whether \p Condition is a warp's vote on what it read from shared memory
-  /// alone. Each warp reads the whole of that, to spare the block a reduction.
-  bool votesOnSharedData(const Expr *Condition) {
-    if (const Expr *Definition =
-            analysis().singleDefinition(asVariable(Condition)))
-      Condition = Definition;
-    const auto *Vote = dyn_cast<CallExpr>(Condition->IgnoreParenImpCasts());
-    if (!Vote ||
-        !llvm::is_contained({"__all_sync", "__any_sync"}, libraryCallee(Vote)))
-      return false;
-    llvm::SmallSetVector<const Stmt *, 8> Sources;
-    Sources.insert(Vote->getArg(1));
-    bool ReadsShared = false, ReadsOther = false;
-    auto Follow = [&](const Stmt *S) {
-      if (const auto *Element = dyn_cast<ArraySubscriptExpr>(S)) {
-        bool IsShared = analysis().spaceOf(Element) == MemorySpace::Shared &&
-                        !namesWarp(Element->getIdx());
-        (IsShared ? ReadsShared : ReadsOther) = true;
-        return false;
-      }
-      const auto *E = dyn_cast<Expr>(S);
-      ReadsOther |= E && asLaunchVariable(E) &&
-                    analysis().uniformity(E).variesIn(Scope::Block);
-      const VarDecl *Variable = isa<DeclRefExpr>(S) ? asVariable(E) : nullptr;
-      if (!Variable)
-        return true;
-      if (Variable->hasInit())
-        Sources.insert(Variable->getInit());
-      for (const Expr *Use : analysis().usesOf(Variable))
-        if (const Stmt *User = analysis().parentOf(Use);
-            assignedBy(User) == Use)
-          Sources.insert(User);
-      return true;
-    };
-    for (size_t I = 0; I < Sources.size(); ++I)
-      walk(Sources[I], Follow);
-    return ReadsShared && !ReadsOther;
-  }
-
-  /// Whether \p Index differs between the warps of a block that is a warp wide.
-  bool namesWarp(const Expr *Index, unsigned Depth = 0) {
-    return contains(Index, [&](const Stmt *S) {
-      const auto *E = dyn_cast<Expr>(S);
-      std::optional<LaunchVariable> Named =
-          E ? asLaunchVariable(E) : std::nullopt;
-      if (Named && Named->Which == LaunchVariable::ThreadIdx)
-        return Named->Axis > 0 ||
-               llvm::any_of(
-                   blockShapes(analysis().functionOf(S), analysis()),
-                   [](Shape Block) { return Block.Extent[0] > WarpSize; });
-      return isa<DeclRefExpr>(S) && Depth < MaxNesting &&
-             namesWarp(analysis().singleDefinition(asVariable(E)), Depth + 1);
-    });
   }
 
   /// Whether the threads of any block take \p Condition alike in each launch.
@@ -213,6 +158,28 @@ private:
                        });
   }
 
+  /// Whether the threads that skip \p If end there, and would have written no
+  /// shared memory in it ahead of \p Call.
+  bool actsLikeEarlyReturn(const IfStmt *If, const CallExpr *Call) {
+    if (If->getElse() || !returnEndsThread(analysis().functionOf(If)))
+      return false;
+    for (const Stmt *S = If; const Stmt *Parent = analysis().parentOf(S);
+         S = Parent) {
+      const auto *Block = dyn_cast<CompoundStmt>(Parent);
+      if (Block ? Block->body_back() != S : !isa<IfStmt>(Parent))
+        return false;
+    }
+    bool IsAhead = true;
+    return !contains(If->getThen(), [&](const Stmt *S) {
+      IsAhead &= S != Call || analysis().enclosingLoop(Call);
+      const Expr *Target = assignedBy(S);
+      return IsAhead && S != Call &&
+             (Target
+                  ? analysis().spaceOf(Target) != MemorySpace::Local
+                  : isa<CallExpr>(S) && analysis().effectsOf(S).WritesMemory);
+    });
+  }
+
   std::string nameOf(const CallExpr *Call) {
     const FunctionDecl *Callee = calleeOf(Call);
     if (collectiveOf(Call) == Collective::Block)
@@ -256,19 +223,24 @@ private:
     else if (BothArms)
       Advice = "replace the barriers in both branches on {0} with one that all "
                "threads reach";
-    // One change mends all the barriers under a condition.
-    bool IsFirst = Warned.insert(Condition).second;
+    const char *Doubt = nullptr;
+    if (!IsCertain && !plainlyDiffersInBlock(Condition, analysis()))
+      Doubt = "that is right only if they always agree";
+    else if (!IsCertain && IsOnly && Encloses && If &&
+             actsLikeEarlyReturn(If, Call))
+      Doubt = "that is undefined, though a barrier does not wait for threads "
+              "that have ended";
     report(Call,
            IsCertain ? Severity::Error
-           : IsFirst ? Severity::Warning
-                     : Severity::Note,
-           llvm::formatv("{0} {1} {2}, as {3} {4} between them; the block can "
-                         "hang or read stale data",
-                         IsCertain ? "only some of a block's threads reach"
-                                   : "a block's threads may not all reach",
-                         nameOf(Call),
-                         isLoop(Owner) ? "equally often" : "together", Text,
-                         IsCertain ? "differs" : "can differ"))
+           : Doubt   ? Severity::Note
+                     : Severity::Warning,
+           llvm::formatv(
+               "{0} {1} {2}, as {3} {4} between them; {5}",
+               IsCertain ? "only some of a block's threads reach"
+                         : "a block's threads may not all reach",
+               nameOf(Call), isLoop(Owner) ? "equally often" : "together", Text,
+               IsCertain ? "differs" : "can differ",
+               Doubt ? Doubt : "the block can hang or read stale data"))
         .atMacroUse()
         .related(Condition->getBeginLoc(), "the threads part here")
         .advise(llvm::formatv(Advice, Text));
@@ -290,7 +262,6 @@ private:
 
   llvm::DenseMap<const FunctionDecl *, bool> HasBarrier;
   llvm::DenseMap<const Expr *, Agreement> Agreements;
-  llvm::DenseSet<const Expr *> Warned;
 };
 
 RegisterCheck<DivergentBarrierCheck> Entry({"cuda-divergent-barrier",

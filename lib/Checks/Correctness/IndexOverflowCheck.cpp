@@ -88,6 +88,11 @@ private:
   OverflowRisk &risk() const { return analysis().shared<OverflowRisk>(); }
   SizeOrigins &origins() const { return analysis().shared<SizeOrigins>(); }
 
+  /// Most code declares some sizes with 64 bits, whether they need them or not.
+  Severity ifPossible() const {
+    return ReportPossible ? Severity::Warning : Severity::Note;
+  }
+
   /// The witness for \p Code or for a part of it, which is then taken.
   std::optional<Witnesses::Seen> takeWitness(const Expr *Code) {
     auto &ByCode = analysis().shared<Witnesses>().ByCode;
@@ -166,29 +171,24 @@ private:
                    "afterwards, so it overflows from 2^{1} on",
                    Type,
                    Risky.front()->getType()->isSignedIntegerType() ? 31 : 32),
-               isInnerOffset(Widening) ? Severity::Note : Severity::Warning)
+               Widening->isPartOfExplicitCast() &&
+                       !multipliesWide(analysis().functionOf(Widening))
+                   ? Severity::Warning
+                   : ifPossible())
         .advise(llvm::formatv("cast {0} to '{1}' before multiplying",
                               quote(Risky.front()->getLHS()), Type))
         .fix(std::move(Fix));
   }
 
-  /// Whether \p Widening is a term of a sum whose outer dimension has 64 bits,
-  /// or that has them only by chance. Then it spans one slice, not the buffer.
-  bool isInnerOffset(const ImplicitCastExpr *Widening) {
-    const Expr *Whole = Widening;
-    bool IsTerm = false;
-    for (const Stmt *User = analysis().parentOf(Whole);;
-         User = analysis().parentOf(Whole)) {
-      const auto *Sum = dyn_cast_or_null<BinaryOperator>(User);
-      if (Sum && Sum->getOpcode() == BO_Add && risk().bitsOf(Sum) == 64)
-        IsTerm = true;
-      else if (!isa_and_nonnull<ParenExpr, CastExpr>(User))
-        break;
-      Whole = cast<Expr>(User);
-    }
-    return IsTerm &&
-           (hasWideProduct(Whole) ||
-            (!Widening->isPartOfExplicitCast() && isOffset(Whole, analysis())));
+  /// Whether \p Function shows that its author widens first where it matters.
+  /// Its other products then span a slice, not the buffer.
+  bool multipliesWide(const FunctionDecl *Function) {
+    auto [Known, IsNew] = WideFunctions.try_emplace(Function, false);
+    if (IsNew)
+      Known->second = contains(Function->getBody(), [&](const Stmt *S) {
+        return isa<BinaryOperator>(S) && hasWideProduct(cast<Expr>(S));
+      });
+    return Known->second;
   }
 
   /// `size_t i = ...; if (i < n)` with an `n` of 32 bits, which sizes the grid.
@@ -285,7 +285,8 @@ private:
           "is computed in 32 bits before it is divided among the blocks, "
           "so it overflows long before the result would");
     else if (Sign)
-      reportNarrow(Operation, Risky, Sign->Fault)
+      reportNarrow(Operation, Risky, Sign->Fault,
+                   Sign->IsWeak ? ifPossible() : Severity::Warning)
           .related(Sign->Code->getBeginLoc(), Sign->Note);
     else
       reportNarrow(
@@ -293,8 +294,8 @@ private:
           "is an offset in 32 bits, so it overflows in a large buffer");
   }
 
-  Report &reportNarrow(const Expr *Code, const Products &Risky,
-                       StringRef Fault) {
+  Report &reportNarrow(const Expr *Code, const Products &Risky, StringRef Fault,
+                       Severity Unwitnessed = Severity::Warning) {
     StringRef Type = wideTypeFor(Code->getType());
     FixBuilder Fix = startFix(Risky.front());
     widenOperations(Risky, Type, Fix);
@@ -310,7 +311,7 @@ private:
       Fix.giveUp("what takes the result has 32 bits too");
     if (Code->getType()->isUnsignedIntegerType())
       Fix.unsafeUnless("nothing relies on the unsigned result wrapping around");
-    return reportWith(Code, Risky.front(), Fault)
+    return reportWith(Code, Risky.front(), Fault, Unwitnessed)
         .advise(llvm::formatv(
             "cast {0} to '{1}' first, and keep the result in 64 bits",
             quote(Risky.front()->getLHS()), Type))
@@ -337,7 +338,8 @@ private:
     reportWith(Cast, Wide->IgnoreParenImpCasts(),
                "is narrowed to '" +
                    Cast->getType().getUnqualifiedType().getAsString() +
-                   "', which cuts off a large offset")
+                   "', which cuts off a large offset",
+               ifPossible())
         .advise("compute it and keep it in '" + Type + "'")
         .fix(std::move(Fix));
   }
@@ -390,7 +392,7 @@ private:
         spellInteger(Bound->IgnoreParenImpCasts()->getType(), context());
     FixBuilder Fix = startFix(Loop);
     widenVariable(Counter, Type, Fix, analysis());
-    report(Loop, Largest ? Severity::Error : Severity::Warning,
+    report(Loop, Largest ? Severity::Error : ifPossible(),
            llvm::formatv("the counter '{0}' has 32 bits, but its bound {1} {2}",
                          Counter->getName(), quote(Bound),
                          Largest ? "is " + std::to_string(*Largest) : "has 64"))
@@ -401,6 +403,7 @@ private:
 
   bool ReportPossible;
   llvm::DenseSet<const Stmt *> Covered;
+  llvm::DenseMap<const FunctionDecl *, bool> WideFunctions;
 };
 
 RegisterCheck<IndexOverflowCheck>

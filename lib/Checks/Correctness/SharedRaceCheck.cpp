@@ -149,11 +149,14 @@ private:
                      (&Earlier == &Later ? ", in this one access"
                                          : ", with no barrier between") +
                      Remark);
-    // Stores that overlap once mostly do so all along.
-    if (!IsProven && Earlier.Is == Event::Write && Later.Is == Event::Write &&
-        !Overwritten.insert({Run.Of->Kernel, Later.Address.Base->Declared})
-             .second)
+    // Stores of two rows also meet if the rows were guessed to be too long.
+    if (Run.IsGuessed && Run.Block.Extent[1] > 1 && !Met.IsByData &&
+        !IsProven && Earlier.Is == Event::Write && Later.Is == Event::Write &&
+        &Earlier != &Later) {
       Found.Level = Severity::Note;
+      Found.Message += llvm::formatv(", if the block is {0} threads wide",
+                                     Run.Block.Extent[0]);
+    }
     if (&Earlier == &Later) {
       Found.advise(Later.Is == Event::Update
                        ? "update it with an atomic, or in one thread only"
@@ -215,7 +218,6 @@ private:
   }
 
   std::map<std::pair<SourceLocation, bool>, SourceLocation> Speakers;
-  llvm::DenseSet<std::pair<const Decl *, const Decl *>> Overwritten;
 };
 
 RegisterCheck<SharedRaceCheck> Entry({"cuda-shared-race",

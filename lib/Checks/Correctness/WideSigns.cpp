@@ -54,7 +54,7 @@ std::optional<WideSign> signInFactors(const Expr *Position, const Expr *Size,
     return WideSign{
         Twin,
         "is an offset in 32 bits, though the same product has 64 elsewhere",
-        "it has 64 bits here"};
+        "it has 64 bits here", /*IsWeak=*/true};
   return std::nullopt;
 }
 
@@ -105,7 +105,7 @@ std::optional<WideSign> findWideSign(const BinaryOperator *Offset,
     if (Analysis.shared<OverflowRisk>().bitsOf(Bound) == 64 &&
         !Analysis.shared<SizeOrigins>().comesFrom32Bits(Bound))
       return WideSign{Bound, "is an index in 32 bits, though its bound has 64",
-                      "this is the bound"};
+                      "this is the bound", /*IsWeak=*/true};
   return signInProducts(Offset, Analysis, 0);
 }
 

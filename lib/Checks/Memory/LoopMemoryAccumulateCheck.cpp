@@ -47,6 +47,10 @@ private:
                            "{1} may overlap it",
                            quote(Sum.Target), quote(Sum.Rival)))
           .at(Sum.Update)
+          .gains(gainAt(Sum.Update,
+                        analysis().spaceOf(Sum.Target) == MemorySpace::Shared
+                            ? cost::SharedAccess
+                            : 2 * cost::GlobalAccess))
           .advise("accumulate in a local variable, and store it to " +
                   quote(Sum.Target) + " after the loop")
           .fix(Fix);

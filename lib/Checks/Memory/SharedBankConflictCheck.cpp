@@ -58,7 +58,7 @@ private:
             degreeOf(*Mildest) < Degree ? "has up to" : "has",
             article(Degree) + std::to_string(Degree), Worst->describeBlock(),
             IsCostly ? "" : ", which costs little unless it is repeated"),
-        std::to_string(Degree)};
+        std::to_string(Degree), (Degree - 1) * cost::SharedAccess};
   }
 
   bool sharesFault(const WarpAccess &Other, const WarpAccess &) const override {

@@ -1,6 +1,6 @@
 #include "Checks/CheckedUnit.h"
-#include "Checks/Memory/AccessWeight.h"
 #include "Checks/Memory/CoalescingFixes.h"
+#include "Checks/Memory/RowWalk.h"
 #include "Checks/Memory/WarpAccessCheck.h"
 #include "llvm/Support/Regex.h"
 
@@ -17,6 +17,9 @@ constexpr int64_t WidestLoad = 16;
 /// The caches hold the rest of such a record until its thread comes for it.
 constexpr int64_t SmallRecord = 64;
 constexpr uint64_t CacheLine = 128;
+/// A scattered access costs up to eight coalesced ones. A new order of work is
+/// worth it only for a large gain, above all if it has to be written by hand.
+constexpr double ScatterCost = 2 * cost::GlobalAccess, CountedIfManual = 0.25;
 
 /// Finds `in[row * width + k]` where `row` follows the thread index.
 class UncoalescedAccessCheck : public WarpAccessCheck {
@@ -46,7 +49,7 @@ private:
                                   quote(accessBase(Access.LValue)),
                                   describe(*Stride, Access.Bytes),
                                   describeSectors(Sample)),
-                    describe(*Stride, Access.Bytes)};
+                    describe(*Stride, Access.Bytes), ScatterCost};
       if (ReportAll)
         return Cost{Sample, Severity::Note,
                     "for " + quote(Access.LValue) + ", " +
@@ -67,9 +70,9 @@ private:
     const MemoryAccess &Access = Accesses[Index];
     if (Best.Cause)
       Rewrites.offer(Found, *Best.Cause, rootOf(Access, Sample), Unit);
+    if (Found.Fixes.empty())
+      Found.gains(Found.Gain.value_or(0) * CountedIfManual);
     StringRef Doubt = doubtAbout(Access, Sample, Stride, !Found.Fixes.empty());
-    if (Doubt.empty() && !Warned.insert(rootOf(Access, Sample)).second)
-      Doubt = "start with this kernel's warning";
     if (!Doubt.empty()) {
       Found.Level = Severity::Note;
       Found.Message += "; " + Doubt.str();
@@ -94,19 +97,40 @@ private:
                                "bpp|^n(um)?_?dims?$") ||
                    (!HasRewrite && spansPixel(Stride, Sample))))
       return "it costs little if that is only a few";
-    if (isBesideLongerWork(Access, Sample, rootOf(Access, Sample), analysis()))
-      return "it runs beside longer work";
-    if (HasRewrite)
-      return "";
     if (Bytes && llvm::AbsoluteValue(*Bytes) < CacheLine)
       return "the cache makes up for much of that";
-    if (Sample.Active.count() <= WarpSize / 2 &&
-        !analysis().loopDepth(Access.LValue))
+    if (HasRewrite)
+      return "";
+    bool IsOnce = !analysis().loopDepth(Access.LValue);
+    if (Sample.Active.count() <= WarpSize / 2 && IsOnce)
       return "few threads do so, and only once";
     if (!followsSecondAxis(Access, Sample) &&
         !isRowWalked(Access, Sample, analysis()))
       return "only another layout of the data would help";
+    if (IsOnce && !Access.Writes)
+      return "the cache makes up for much of that";
+    if (!spansGrid(Stride, Sample))
+      return "it costs little if a block's rows stay in the cache";
     return "";
+  }
+
+  /// Whether the next block goes on where this one's rows end.
+  bool spansGrid(const IndexForm &Stride, const WarpAccess &Sample) const {
+    return any_of(Sample.Address.terms(), [&](const IndexForm::Term &Term) {
+      bool HasStride =
+          Stride.isNumeric()
+              ? llvm::AbsoluteValue(Term.Factor[0]) >=
+                    llvm::AbsoluteValue(Stride.numbers()[0])
+              : is_contained(Term.Symbols, Stride.terms()[0].Symbols[0]);
+      return HasStride && any_of(Term.Symbols, [&](const Symbol &Each) {
+               std::optional<LaunchVariable> Named =
+                   asLaunchVariable(Each.Spelling);
+               return Named ? Named->Which == LaunchVariable::BlockIdx
+                            : analysis()
+                                  .uniformity(Each.Spelling)
+                                  .variesIn(Scope::Warp);
+             });
+    });
   }
 
   /// In `(y * width + x) * depth`, what lies at each place is mostly short.
@@ -335,8 +359,6 @@ private:
 
   EditedUnit &Unit;
   CoalescingFixes Rewrites;
-  /// A kernel's accesses mostly have one cause, so it gets one warning.
-  llvm::DenseSet<const FunctionDecl *> Warned;
   llvm::DenseMap<const FunctionDecl *, bool> UsesShared;
   std::optional<bool> UnitUsesShared;
 };

@@ -1,5 +1,6 @@
 #include "Checks/Memory/WarpAccessCheck.h"
 #include "llvm/ADT/MapVector.h"
+#include <random>
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -12,6 +13,8 @@ constexpr unsigned OutweighingLoops = 2;
 /// More lines than this with one array and one cause share a finding.
 constexpr size_t MaxSeparateLines = 2;
 constexpr size_t MaxRelatedLines = 8;
+/// If this many instances of a template have no fault, the rest are left out.
+constexpr size_t SampledInstances = 16;
 
 static const Decl *arrayOf(const Expr *LValue) {
   const Expr *Base = accessBase(LValue);
@@ -20,16 +23,29 @@ static const Decl *arrayOf(const Expr *LValue) {
 }
 
 void WarpAccessCheck::registerMatchers(MatchFinder *Finder) {
-  Finder->addMatcher(compoundStmt().bind("body"), this);
+  Finder->addMatcher(translationUnitDecl(), this);
 }
 
-void WarpAccessCheck::inspect(const BoundNodes &Nodes) {
-  const auto *Body = Nodes.getNodeAs<Stmt>("body");
-  const FunctionDecl *Function = analysis().functionOf(Body);
-  if (Function->getBody() != Body || !analysis().runsOnDevice(Function) ||
-      Function->isDefaulted() || analysis().isInstantiated(Function))
-    return;
-  std::vector<MemoryAccess> Accesses = memoryAccessesIn(Body, analysis());
+void WarpAccessCheck::inspect(const BoundNodes &) {
+  llvm::MapVector<SourceLocation, std::vector<const FunctionDecl *>> ByText;
+  for (const FunctionDecl *Function : analysis().deviceFunctions())
+    if (Function->getBody() && !Function->isDefaulted() &&
+        !analysis().isInstantiated(Function))
+      ByText[Function->getBody()->getBeginLoc()].push_back(Function);
+  for (auto &[Text, Instances] : ByText) {
+    size_t Before = CostlyAccesses;
+    // A random choice does not fall in step with the template's arguments.
+    if (Instances.size() > SampledInstances)
+      llvm::shuffle(Instances.begin(), Instances.end(), std::minstd_rand());
+    for (auto [Count, Function] : llvm::enumerate(Instances))
+      if (Count < SampledInstances || CostlyAccesses > Before)
+        inspectFunction(Function);
+  }
+}
+
+void WarpAccessCheck::inspectFunction(const FunctionDecl *Function) {
+  std::vector<MemoryAccess> Accesses =
+      memoryAccessesIn(Function->getBody(), analysis());
   unsigned Deepest = 0;
   for (const MemoryAccess &Access : Accesses)
     Deepest = std::max(Deepest, analysis().loopDepth(Access.LValue));
@@ -53,6 +69,7 @@ void WarpAccessCheck::inspect(const BoundNodes &Nodes) {
       continue;
     if (std::optional<Cost> Why = costOf(Accesses, Index)) {
       LastLine[Array] = Line;
+      ++CostlyAccesses;
       ByCause[{Array, Why->Cause}].push_back({Index, Depth, *Why});
     }
   }
@@ -99,9 +116,13 @@ void WarpAccessCheck::reportCause(ArrayRef<MemoryAccess> Accesses,
   }
   for (const Costly &Place : Shown) {
     const WarpAccess &Sample = Place.Why.Sample;
+    double Gain = 0;
+    for (const Costly &Each : Others.empty() ? ArrayRef(Place) : Places)
+      Gain += gainAt(Accesses[Each.Index].LValue, Each.Why.Excess);
     Report &Found = report(Accesses[Place.Index].LValue, Place.Why.Level,
                            Place.Why.Message + Others)
-                        .atMacroUse();
+                        .atMacroUse()
+                        .gains(Gain);
     if (!Sample.State.Calls.empty()) {
       Found.related(Sample.State.Calls.front()->getExprLoc(),
                     "when it is called here");

@@ -24,6 +24,8 @@ protected:
     std::string Message;
     /// Equal for accesses of an array that have the same cause.
     std::string Cause;
+    /// What a fix saves each time, in the units of TimeShares.h.
+    double Excess = 0;
   };
 
   /// Called for a function's accesses whose address varies within a warp.
@@ -43,16 +45,19 @@ protected:
 private:
   struct Costly {
     size_t Index;
-
     unsigned LoopDepth;
     Cost Why;
   };
 
   void inspect(const clang::ast_matchers::BoundNodes &Nodes) final;
+  void inspectFunction(const clang::FunctionDecl *Function);
   void blameKernels(Report &Found, const MemoryAccess &Access,
                     const WarpAccess &Sample);
   void reportCause(llvm::ArrayRef<MemoryAccess> Accesses,
                    llvm::ArrayRef<Costly> Places);
+
+  /// How many accesses have been found to be costly.
+  size_t CostlyAccesses = 0;
 };
 
 } // namespace warplint

@@ -9,10 +9,4 @@ namespace warplint {
 bool isRowWalked(const MemoryAccess &Access, const WarpAccess &Sample,
                  DeviceAnalysis &Analysis);
 
-/// Whether \p Root, the outermost function on the way to \p Access, has deeper
-/// loops elsewhere, or does much else for each time that it makes the access.
-bool isBesideLongerWork(const MemoryAccess &Access, const WarpAccess &Sample,
-                        const clang::FunctionDecl *Root,
-                        DeviceAnalysis &Analysis);
-
 } // namespace warplint

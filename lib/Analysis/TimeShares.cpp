@@ -1,0 +1,202 @@
+#include "Analysis/TimeShares.h"
+#include "Analysis/SettledValue.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace warplint {
+
+/// The rounds of a loop whose length is not known, by the way that it steps.
+constexpr unsigned GuessedRounds = 32, GridStrideRounds = 2,
+                   BlockStrideRounds = 8, HalvingRounds = 6;
+constexpr double UnknownCall = 8, Atomic = 32;
+/// Keeps the estimates finite, however deeply loops and calls nest.
+constexpr double MostRuns = 1e12;
+
+bool dependsOnSize(const Stmt *Code, LaunchVariable::Kind Size,
+                   DeviceAnalysis &Analysis) {
+  auto IsSize = [&](const Stmt *S) {
+    std::optional<LaunchVariable> Named =
+        isa<Expr>(S) ? asLaunchVariable(cast<Expr>(S)) : std::nullopt;
+    return Named && Named->Which == Size;
+  };
+  return contains(Code, [&](const Stmt *S) {
+    return IsSize(S) ||
+           (isa<DeclRefExpr>(S) &&
+            contains(Analysis.singleDefinition(asVariable(cast<Expr>(S))),
+                     IsSize));
+  });
+}
+
+double TimeShares::rounds(const Stmt *Loop) {
+  if (Analysis.enclosingLoop(loopBody(Loop)) != Loop)
+    return 1;
+  const auto *For = dyn_cast<ForStmt>(Loop);
+  if (!For)
+    return GuessedRounds;
+  if (size_t Known = roundsOf(For, GuessedRounds, Analysis).size())
+    return Known;
+  const auto *Step = dyn_cast_or_null<CompoundAssignOperator>(For->getInc());
+  if (Step && Step->getOpcode() != BO_AddAssign &&
+      Step->getOpcode() != BO_SubAssign)
+    return HalvingRounds;
+  if (dependsOnSize(For->getInc(), LaunchVariable::GridDim, Analysis))
+    return GridStrideRounds;
+  return dependsOnSize(For->getInc(), LaunchVariable::BlockDim, Analysis) ||
+                 dependsOnSize(For->getCond(), LaunchVariable::BlockDim,
+                               Analysis)
+             ? BlockStrideRounds
+             : GuessedRounds;
+}
+
+/// A lone test of integers for their order mostly keeps a thread in bounds.
+double TimeShares::chanceOf(const Expr *Condition, bool HasOtherArm) {
+  if (std::optional<int64_t> Known =
+          Condition ? constantValue(Condition, Analysis.context())
+                    : std::nullopt)
+    return *Known != 0;
+  bool TestsData = contains(Condition, [](const Stmt *S) {
+    const auto *Test = dyn_cast<BinaryOperator>(S);
+    return Test && Test->isComparisonOp() &&
+           (Test->getOpcode() == BO_EQ ||
+            Test->getLHS()->getType()->isRealFloatingType());
+  });
+  return HasOtherArm || TestsData ? 0.5 : 1;
+}
+
+double TimeShares::accessCost(const Expr *LValue) {
+  switch (Analysis.spaceOf(LValue)) {
+  case MemorySpace::Local:
+    return 0;
+  case MemorySpace::Constant:
+    return 1;
+  case MemorySpace::Shared:
+    return cost::SharedAccess;
+  default:
+    return Analysis.addressUniformity(LValue).variesIn(Scope::Warp)
+               ? cost::GlobalAccess
+               : cost::SharedAccess;
+  }
+}
+
+static bool hasDoubleType(const Expr *E) {
+  return E->getType()->isSpecificBuiltinType(BuiltinType::Double);
+}
+
+static double libraryCost(const CallExpr *Call) {
+  StringRef Name = libraryCallee(Call);
+  auto IsAny = [&](ArrayRef<StringRef> Stems) {
+    return llvm::any_of(Stems,
+                        [&](StringRef Stem) { return Name.starts_with(Stem); });
+  };
+  double Precision = hasDoubleType(Call) ? cost::DoubleStep : 1;
+  if (isAtomic(Call))
+    return Atomic;
+  if (IsAny({"tex", "surf", "__ld"}))
+    return cost::GlobalAccess;
+  if (collectiveOf(Call) != Collective::None)
+    return cost::SharedAccess;
+  if (IsAny({"pow"}))
+    return cost::Power * Precision;
+  if (IsAny({"exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf",
+             "fmod", "curand"}))
+    return cost::MathCall * Precision;
+  if (IsAny({"sqrt", "rsqrt"}))
+    return cost::FloatDivision * Precision;
+  return IsAny({"__fetch_builtin", "make_"}) ? 0 : 1;
+}
+
+/// Without that of its operands.
+double TimeShares::ownCost(const Stmt *S, unsigned Depth) {
+  const auto *E = dyn_cast<Expr>(S);
+  if (const auto *Op = dyn_cast<BinaryOperator>(S)) {
+    bool Divides =
+        llvm::is_contained({BO_Div, BO_DivAssign, BO_Rem}, Op->getOpcode());
+    if (Divides && hasDoubleType(Op))
+      return cost::DoubleDivision;
+    if (Divides && !isa<IntegerLiteral>(Op->getRHS()->IgnoreParens()))
+      return cost::FloatDivision;
+    return Op->getOpcode() == BO_Assign ? 0
+           : hasDoubleType(Op)          ? cost::DoubleStep
+                                        : 1;
+  }
+  if (const auto *Op = dyn_cast<UnaryOperator>(S);
+      isa<ArraySubscriptExpr>(S) || (Op && Op->getOpcode() == UO_Deref))
+    return E->getType()->isArrayType() ? 0 : accessCost(E);
+  if (const auto *Cast = dyn_cast<CastExpr>(S))
+    return Cast->getCastKind() == CK_FloatingCast &&
+                   !isa<FloatingLiteral>(Cast->getSubExpr()->IgnoreParens())
+               ? cost::Conversion
+               : 0;
+  const auto *Call = dyn_cast<CallExpr>(S);
+  const FunctionDecl *Callee = E ? calleeOf(E) : nullptr;
+  if (Callee && !isLibraryDecl(Callee) && Callee->getBody(Callee) &&
+      Depth < MaxNesting)
+    return estimateOf(Callee, Depth + 1).Cost;
+  if (!Call)
+    return 0;
+  return (Callee && isLibraryDecl(Callee)) || !libraryCallee(Call).empty()
+             ? libraryCost(Call)
+             : UnknownCall;
+}
+
+TimeShares::Estimate &TimeShares::estimateOf(const FunctionDecl *Function,
+                                             unsigned Depth) {
+  // The entry also ends recursion.
+  auto [Entry, IsNew] = Estimates.try_emplace(Function);
+  if (!IsNew)
+    return *Entry->second;
+  Estimate &Result = *(Entry->second = std::make_unique<Estimate>());
+  std::vector<std::pair<const Stmt *, double>> Pending = {
+      {Function->getBody(), 1}};
+  double Cost = 1;
+  while (!Pending.empty()) {
+    auto [S, Runs] = Pending.back();
+    Pending.pop_back();
+    if (!S || isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(S))
+      continue;
+    Result.Runs[S] = Runs;
+    Cost += Runs * ownCost(S, Depth);
+    const auto *For = dyn_cast<ForStmt>(S);
+    const auto *If = dyn_cast<IfStmt>(S);
+    double Rounds = isLoop(S) ? rounds(S) : 1;
+    double Chance = If ? chanceOf(If->getCond(), If->getElse()) : 1;
+    for (const Stmt *Child : S->children()) {
+      double Factor = For && Child == For->getInit() ? 1
+                      : If && Child == If->getThen() ? Chance
+                      : If && Child == If->getElse() ? 1 - Chance
+                                                     : Rounds;
+      Pending.emplace_back(Child, std::min(Runs * Factor, MostRuns));
+    }
+  }
+  Result.Cost = std::min(Cost, MostRuns * MostRuns);
+  return Result;
+}
+
+double TimeShares::weightOf(const FunctionDecl *Function, unsigned Depth) {
+  Estimate &Own = estimateOf(Function, 0);
+  if (Own.Weight)
+    return *Own.Weight;
+  Own.Weight = 1 / Own.Cost;
+  if (isKernel(Function) || Analysis.callsOf(Function).empty() ||
+      Depth == MaxNesting)
+    return *Own.Weight;
+  llvm::DenseMap<const FunctionDecl *, double> Calls;
+  for (const Expr *Call : Analysis.callsOf(Function))
+    if (const FunctionDecl *Caller = Analysis.functionOf(Call);
+        !Analysis.isInstantiated(Caller))
+      Calls[Caller] += estimateOf(Caller, 0).Runs.lookup_or(Call, 1);
+  double Largest = Calls.empty() ? *Own.Weight : 0;
+  for (auto [Caller, Count] : Calls)
+    Largest = std::max(Largest, Count * weightOf(Caller, Depth + 1));
+  Own.Weight = std::min(Largest, 1 / Own.Cost);
+  return *Own.Weight;
+}
+
+double TimeShares::weightOf(const Stmt *Code) {
+  const FunctionDecl *Function = Analysis.functionOf(Code);
+  return weightOf(Function, 0) *
+         estimateOf(Function, 0).Runs.lookup_or(Code, 1);
+}
+
+} // namespace warplint

@@ -1,0 +1,114 @@
+#include "Checks/Correctness/ConditionSources.h"
+#include "Analysis/BlockShape.h"
+#include "clang/AST/Expr.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+
+namespace warplint {
+
+/// Walks \p Value, and all that is assigned to the variables in it.
+static void walkSources(const Expr *Value, DeviceAnalysis &Analysis,
+                        llvm::function_ref<bool(const Expr *)> Visit) {
+  llvm::SmallSetVector<const Stmt *, 8> Sources;
+  llvm::SmallPtrSet<const VarDecl *, 8> Followed;
+  Sources.insert(Value);
+  auto Follow = [&](const Stmt *S) {
+    const auto *E = dyn_cast<Expr>(S);
+    if (E && !Visit(E))
+      return false;
+    const VarDecl *Variable = isa<DeclRefExpr>(S) ? asVariable(E) : nullptr;
+    if (!Variable || !Followed.insert(Variable).second)
+      return true;
+    if (Variable->hasInit())
+      Sources.insert(Variable->getInit());
+    for (const Expr *Use : Analysis.usesOf(Variable))
+      if (const Stmt *User = Analysis.parentOf(Use); assignedBy(User) == Use)
+        Sources.insert(User);
+    return true;
+  };
+  for (size_t I = 0; I < Sources.size(); ++I)
+    walk(Sources[I], Follow);
+}
+
+/// Whether \p Index differs between the warps of a block that is a warp wide.
+static bool namesWarp(const Expr *Index, DeviceAnalysis &Analysis,
+                      unsigned Depth = 0) {
+  return contains(Index, [&](const Stmt *S) {
+    const auto *E = dyn_cast<Expr>(S);
+    std::optional<LaunchVariable> Named =
+        E ? asLaunchVariable(E) : std::nullopt;
+    if (Named && Named->Which == LaunchVariable::ThreadIdx)
+      return Named->Axis > 0 ||
+             llvm::any_of(
+                 blockShapes(Analysis.functionOf(S), Analysis),
+                 [](Shape Block) { return Block.Extent[0] > WarpSize; });
+    return isa<DeclRefExpr>(S) && Depth < MaxNesting &&
+           namesWarp(Analysis.singleDefinition(asVariable(E)), Analysis,
+                     Depth + 1);
+  });
+}
+
+bool votesOnSharedData(const Expr *Condition, DeviceAnalysis &Analysis) {
+  if (const Expr *Definition = Analysis.singleDefinition(asVariable(Condition)))
+    Condition = Definition;
+  const auto *Vote = dyn_cast<CallExpr>(Condition->IgnoreParenImpCasts());
+  if (!Vote ||
+      !llvm::is_contained({"__all_sync", "__any_sync"}, libraryCallee(Vote)))
+    return false;
+  bool ReadsShared = false, ReadsOther = false;
+  walkSources(Vote->getArg(1), Analysis, [&](const Expr *E) {
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(E)) {
+      bool IsShared = Analysis.spaceOf(Element) == MemorySpace::Shared &&
+                      !namesWarp(Element->getIdx(), Analysis);
+      (IsShared ? ReadsShared : ReadsOther) = true;
+      return false;
+    }
+    ReadsOther |=
+        asLaunchVariable(E) && Analysis.uniformity(E).variesIn(Scope::Block);
+    return true;
+  });
+  return ReadsShared && !ReadsOther;
+}
+
+/// A launch that is in sight but of unknown shape often has one row.
+static bool hasSeveralThreads(unsigned Axis, const FunctionDecl *Function,
+                              DeviceAnalysis &Analysis) {
+  return Axis == 0 ||
+         llvm::all_of(Analysis.kernelsReaching(Function),
+                      [&](const FunctionDecl *Kernel) {
+                        return Analysis.launchesOf(Kernel).empty();
+                      }) ||
+         llvm::any_of(blockShapes(Function, Analysis),
+                      [&](Shape Block) { return Block.Extent[Axis] > 1; });
+}
+
+bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
+  bool Differs = false;
+  walkSources(Condition, Analysis, [&](const Expr *E) {
+    if (std::optional<LaunchVariable> Named = asLaunchVariable(E)) {
+      Differs |= Named->Which == LaunchVariable::ThreadIdx &&
+                 hasSeveralThreads(Named->Axis, Analysis.functionOf(Condition),
+                                   Analysis);
+      return false;
+    }
+    if (isa<ArraySubscriptExpr>(E) &&
+        Analysis.spaceOf(E) == MemorySpace::Shared)
+      return false;
+    const auto *Call = dyn_cast<CallExpr>(E);
+    if (Call && Analysis.synchronizes(Call) &&
+        !llvm::is_contained({"__all_sync", "__any_sync", "__ballot_sync"},
+                            libraryCallee(Call)))
+      return false;
+    Differs |= assignedBy(E) && !Analysis.enclosingLoop(E) &&
+               Analysis.controlUniformity(E).variesIn(Scope::Block);
+    // A helper without arguments gives the thread's position.
+    if ((Call && Call->getNumArgs() == 0) ||
+        isa_and_nonnull<ParmVarDecl>(asVariable(E)))
+      Differs |= Analysis.uniformity(E).variesIn(Scope::Block);
+    return true;
+  });
+  return Differs;
+}
+
+} // namespace warplint
