@@ -115,7 +115,7 @@ std::optional<std::string> Planner::wantedOpening(size_t Job,
       unsigned Count = Shared == Sharers.end() ? 0 : Shared->second.Count;
       // Each heavy prefix costs more than a longer one would spare a few files.
       bool Repays =
-          ExpectsEdits || (Count >= MinSharers && 2 * Count > 3 * Served);
+          ExpectsEdits || (Count >= MinSharers && 2 * Count >= 3 * Served);
       bool IsUnstable = Start.textInPlace().size() > Stable &&
                         Longest.starts_with(Start.textInPlace());
       if (Repays && !IsUnstable && Choices.addsToPrelude(Start)) {

@@ -143,9 +143,12 @@ bool restoreOpening(JobResult &Read, ArrayRef<Opening::Span> Moved) {
 
 /// Whether hoisted headers may have changed what the code means.
 bool doubtsHoisting(const Parse &Parsed, const Disk &Validator) {
-  // Code has errors all the time while it is being typed.
+  // Code has errors all the time while it is being typed, and a missing header
+  // causes them in any order.
+  ArrayRef<ParseError> Errors = Parsed.log().Errors;
   return !Parsed.hoisting().madeNoDifference() ||
-         (!Parsed.log().Errors.empty() && Validator.overlay().empty());
+         (!Errors.empty() && Errors.front().MissingHeader.empty() &&
+          Validator.overlay().empty());
 }
 
 JobResult lintTarget(Job Work, const Cache *Store, Disk &Validator,

@@ -25,6 +25,21 @@ void fetched(int *x) {
   [&] { kernel<<<1, 32>>>(x); }(); // warning unsafe: the lambda captures
 }
 
+void owned(int *x) {
+  cudaStream_t stream = current_stream();
+  helper(x, stream);
+  cudaStreamDestroy(stream);
+  kernel<<<1, 32>>>(x);
+}
+
+void out_of_scope(int *x) {
+  if (x) {
+    cudaStream_t stream = current_stream();
+    helper(x, stream);
+  }
+  kernel<<<1, 32>>>(x);
+}
+
 void two(int *x, cudaStream_t a, cudaStream_t b) {
   kernel<<<1, 32>>>(x); // warning manual: pass the stream
 }

@@ -80,6 +80,33 @@ __global__ void fillsUnderGuard(float *out, int n) {
   }
 }
 
+__global__ void sameLength(const float *in, float *out, int n) {
+  in += threadIdx.x + threadIdx.y * n;
+  const float *end = in + n;
+  do {
+    __syncthreads(); // note manual: only if they always agree
+    out[threadIdx.x] += *in;
+    in += 16;
+  } while (in < end);
+}
+__global__ void continuesAfter(float *out, int n) {
+  for (int round = 0; round < 8; ++round) {
+    __syncthreads();
+    if (threadIdx.x >= n)
+      continue;
+    for (int i = 0; i < n; ++i)
+      out[threadIdx.x] += i;
+  }
+}
+__global__ void rowPerItem(float *out, int count) {
+  __shared__ float rows[8][32];
+  if (blockIdx.x * blockDim.y + threadIdx.y >= count)
+    return;
+  rows[threadIdx.y][threadIdx.x] = out[threadIdx.x];
+  __syncthreads(); // note manual: threads that return
+  out[threadIdx.x] = rows[threadIdx.y][0];
+}
+
 template <int N> __global__ void rowPerBlock(int height) {
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (y < height)

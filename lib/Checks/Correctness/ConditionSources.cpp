@@ -84,6 +84,14 @@ static bool hasSeveralThreads(unsigned Axis, const FunctionDecl *Function,
 }
 
 bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
+  // In `p < end` with `end = p + n`, the thread's part cancels out.
+  if (const auto *Test =
+          dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
+      Test && Test->isRelationalOp() &&
+      llvm::all_of(Test->children(), [&](const Stmt *Side) {
+        return Analysis.uniformity(cast<Expr>(Side)).variesIn(Scope::Block);
+      }))
+    return false;
   bool Differs = false;
   walkSources(Condition, Analysis, [&](const Expr *E) {
     if (std::optional<LaunchVariable> Named = asLaunchVariable(E)) {
@@ -104,11 +112,23 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
                Analysis.controlUniformity(E).variesIn(Scope::Block);
     // A helper without arguments gives the thread's position.
     if ((Call && Call->getNumArgs() == 0) ||
-        isa_and_nonnull<ParmVarDecl>(asVariable(E)))
+        (isa_and_nonnull<ParmVarDecl>(asVariable(E)) &&
+         !asVariable(E)->getType()->isReferenceType()))
       Differs |= Analysis.uniformity(E).variesIn(Scope::Block);
     return true;
   });
   return Differs;
+}
+
+bool onlyPicksRows(const Expr *Condition, DeviceAnalysis &Analysis) {
+  std::array<bool, 3> Axes = {};
+  walkSources(Condition, Analysis, [&](const Expr *E) {
+    if (std::optional<LaunchVariable> Named = asLaunchVariable(E);
+        Named && Named->Which == LaunchVariable::ThreadIdx)
+      Axes[Named->Axis] = true;
+    return true;
+  });
+  return !Axes[0] && (Axes[1] || Axes[2]);
 }
 
 } // namespace warplint

@@ -27,7 +27,8 @@ private:
     SmallVector<const Expr *> Culprits, Exits;
     for (const Expr *Condition :
          analysis().controllingConditions(Call, Scope::Block))
-      if (agreement(Condition) != Agreement::Agree)
+      if (!onlyEndsRound(Condition, Call) &&
+          agreement(Condition) != Agreement::Agree)
         (onlyEndsThreads(Condition, Call) ? Exits : Culprits)
             .push_back(Condition);
     if (!Culprits.empty())
@@ -119,6 +120,19 @@ private:
       return !isLoop(S);
     });
     return !Jumps;
+  }
+
+  /// Whether \p Condition leads to a `continue` that comes after \p Call, so
+  /// that all threads have passed it, and will again in the next round.
+  bool onlyEndsRound(const Expr *Condition, const CallExpr *Call) {
+    const auto *If = dyn_cast_or_null<IfStmt>(analysis().parentOf(Condition));
+    const SourceManager &Sources = context().getSourceManager();
+    return If && !analysis().isWithin(Call, If) &&
+           contains(If, llvm::IsaPred<ContinueStmt>) &&
+           !contains(If, llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt>) &&
+           Sources.isBeforeInTranslationUnit(
+               Sources.getExpansionLoc(Call->getEndLoc()),
+               Sources.getExpansionLoc(If->getBeginLoc()));
   }
 
   /// Whether each thread fills its own slot of a shared array between an early
@@ -248,7 +262,10 @@ private:
 
   void reportEarlyExit(const CallExpr *Call, const Expr *Condition) {
     std::string Text = conditionText(Condition);
-    report(Call, Severity::Warning,
+    // Rows that each work on an item of their own do not read another's part.
+    report(Call,
+           onlyPicksRows(Condition, analysis()) ? Severity::Note
+                                                : Severity::Warning,
            llvm::formatv("threads that return on {0} never reach {1}, and "
                          "leave unwritten their part "
                          "of the shared memory that it publishes",

@@ -149,13 +149,12 @@ private:
                      (&Earlier == &Later ? ", in this one access"
                                          : ", with no barrier between") +
                      Remark);
-    // Stores of two rows also meet if the rows were guessed to be too long.
+    // Code for blocks of several rows mostly suits only one shape.
     if (Run.IsGuessed && Run.Block.Extent[1] > 1 && !Met.IsByData &&
-        !IsProven && Earlier.Is == Event::Write && Later.Is == Event::Write &&
-        &Earlier != &Later) {
+        !IsProven && &Earlier != &Later) {
       Found.Level = Severity::Note;
-      Found.Message += llvm::formatv(", if the block is {0} threads wide",
-                                     Run.Block.Extent[0]);
+      Found.Message += llvm::formatv("; this supposes a block of {0}x{1}",
+                                     Run.Block.Extent[0], Run.Block.Extent[1]);
     }
     if (&Earlier == &Later) {
       Found.advise(Later.Is == Event::Update

@@ -80,12 +80,43 @@ private:
       if (const auto *Local = dyn_cast<VarDecl>(D);
           Local && !isa<ParmVarDecl>(Local) && isStream(Local->getType()) &&
           Local->hasInit() && !analysis().isEverChanged(Local) &&
-          isa<CallExpr, MemberExpr>(Local->getInit()->IgnoreImplicit()))
+          isa<CallExpr, MemberExpr>(Local->getInit()->IgnoreImplicit()) &&
+          !isDestroyed(Local, Function))
         Streams.push_back(Local);
     return Streams;
   }
 
+  /// A stream that the function destroys is its own, for one piece of work.
+  static bool isDestroyed(const VarDecl *Stream, const FunctionDecl *Function) {
+    return llvm::any_of(
+        callsIn(Function->getBody()), [&](const CallExpr *Call) {
+          const FunctionDecl *Callee = calleeOf(Call);
+          return Callee && Callee->getIdentifier() &&
+                 Callee->getName().contains_insensitive("destroy") &&
+                 mentions(Call, Stream);
+        });
+  }
+
   bool isGiven(const VarDecl *Stream, const CallExpr *Call) const {
+    for (const Stmt *S = Call;
+         !isa<ParmVarDecl>(Stream) && !declares(S, Stream);)
+      if (!(S = analysis().parentOf(S)))
+        return isInLambda(Call) && isDeclaredBefore(Stream, Call);
+    return isDeclaredBefore(Stream, Call);
+  }
+
+  bool isInLambda(const CallExpr *Call) const {
+    return analysis().functionOf(Call) != hostFunctionOf(Call, analysis());
+  }
+
+  static bool declares(const Stmt *Scope, const VarDecl *Stream) {
+    return llvm::any_of(Scope->children(), [&](const Stmt *Child) {
+      const auto *Declaration = dyn_cast_or_null<DeclStmt>(Child);
+      return Declaration && llvm::is_contained(Declaration->decls(), Stream);
+    });
+  }
+
+  bool isDeclaredBefore(const VarDecl *Stream, const CallExpr *Call) const {
     const SourceManager &Sources = context().getSourceManager();
     return Sources.isBeforeInTranslationUnit(
         Sources.getExpansionLoc(Stream->getLocation()),
@@ -176,7 +207,7 @@ private:
       Fix.insertAfter(Last->getEndLoc(), Added + ", " + Stream);
     else
       Fix.insertBefore(Call->getRParenLoc(), Stream);
-    if (analysis().functionOf(Call) != hostFunctionOf(Call, analysis()))
+    if (isInLambda(Call))
       Fix.unsafeUnless("the lambda captures '" + Stream + "'");
     return Fix;
   }

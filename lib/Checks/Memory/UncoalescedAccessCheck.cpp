@@ -92,10 +92,11 @@ private:
   StringRef doubtAbout(const MemoryAccess &Access, const WarpAccess &Sample,
                        const IndexForm &Stride, bool HasRewrite) const {
     std::optional<int64_t> Bytes = Stride.asConstant();
-    if (!Bytes && (isNamedLike(Stride.terms()[0].Symbols,
-                               "chan|attr|param|coef|scale|comp(onent)?s?$|"
-                               "bpp|^n(um)?_?dims?$") ||
-                   (!HasRewrite && spansPixel(Stride, Sample))))
+    if (!Bytes &&
+        (isNamedLike(Stride.terms()[0].Symbols,
+                     "chan|class|attr|param|coef|scale|comp(onent)?s?$|"
+                     "bpp|^n(um)?_?dims?$") ||
+         (!HasRewrite && spansPixel(Stride, Sample))))
       return "it costs little if that is only a few";
     if (Bytes && llvm::AbsoluteValue(*Bytes) < CacheLine)
       return "the cache makes up for much of that";
