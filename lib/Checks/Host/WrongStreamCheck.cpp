@@ -98,11 +98,10 @@ private:
   }
 
   bool isGiven(const VarDecl *Stream, const CallExpr *Call) const {
-    for (const Stmt *S = Call;
-         !isa<ParmVarDecl>(Stream) && !declares(S, Stream);)
-      if (!(S = analysis().parentOf(S)))
-        return isInLambda(Call) && isDeclaredBefore(Stream, Call);
-    return isDeclaredBefore(Stream, Call);
+    const Stmt *Scope = Call;
+    while (Scope && !isa<ParmVarDecl>(Stream) && !declares(Scope, Stream))
+      Scope = analysis().parentOf(Scope);
+    return (Scope || isInLambda(Call)) && isDeclaredBefore(Stream, Call);
   }
 
   bool isInLambda(const CallExpr *Call) const {
