@@ -14,7 +14,7 @@ using Use = ReportedUse;
 constexpr size_t MaxBlamed = 3;
 /// The part of a kernel's time that a function's warnings must save together,
 /// and the part of the largest saving that each of them must reach.
-constexpr double LeastGain = 0.1, LeastOfLargest = 0.25;
+constexpr double LeastGain = 0.15, LeastOfLargest = 0.25;
 
 std::string qualifiedName(const FunctionDecl *Function) {
   std::string Name;
@@ -123,14 +123,18 @@ void Settler::lowerSmallGains() {
       Largest = std::max(Largest, Each->Gain.value_or(0));
     }
     bool Prepares = Worth.onlyPrepares(Function);
-    for (Report *Each : Warnings)
-      if (Prepares || Total < LeastGain ||
-          Each->Gain < std::min(LeastGain, LeastOfLargest * Largest)) {
-        Each->Level = Severity::Note;
-        Each->Message += Prepares
-                             ? "; it matters only if the kernel runs often"
-                             : "; other work takes most of the kernel's time";
-      }
+    for (Report *Each : Warnings) {
+      if (Prepares)
+        Each->Message += "; it matters only if the kernel runs often";
+      else if (Total < LeastGain ||
+               Each->Gain < std::min(LeastGain, LeastOfLargest * Largest))
+        Each->Message += "; other work takes most of the kernel's time";
+      else if (Worth.runsInOneThread(Each->Code))
+        Each->Message += "; only one thread of a block runs it";
+      else
+        continue;
+      Each->Level = Severity::Note;
+    }
   }
 }
 

@@ -20,9 +20,9 @@ __host__ __device__ int integers(int a, int b, unsigned u, short h, long long wi
 __device__ float floats(const float *v, int n, double d) {
   float lo = v[0], hi = v[0];
   for (int i = 0; i < n; ++i) {
-    if (v[i] < lo) lo = v[i]; // warning unsafe: 'lo' is never NaN, and the sign of a zero
+    if (v[i] < lo) lo = v[i]; // note unsafe: 'lo' is never NaN, and the sign of a zero
     // FIXED: lo = fminf(lo, v[i]);
-    hi = hi > v[i] ? hi : v[i]; // warning unsafe: 'v[i]' is never NaN
+    hi = hi > v[i] ? hi : v[i]; // note unsafe: 'v[i]' is never NaN
     // FIXED: hi = fmaxf(hi, v[i]);
     if (v[i] > d) d = v[i];
   }

@@ -73,6 +73,26 @@ __global__ void half_filled(float *data, int n) {
 }
 
 // Near misses.
+__global__ void reads_own_and_earlier_slots(float *data, int n) {
+  __shared__ float pairs[512], line[257];
+  if (threadIdx.x >= n) return;
+  pairs[2 * threadIdx.x] = data[threadIdx.x];
+  pairs[2 * threadIdx.x + 1] = 1;
+  line[threadIdx.x + 1] = data[threadIdx.x];
+  __syncthreads();
+  for (int i = 0; i < 2; ++i)
+    data[threadIdx.x] += pairs[2 * threadIdx.x + i] + line[threadIdx.x] + pairs[0];
+}
+
+__global__ void reads_up_to_a_count(float *data, const int *counts, int n) {
+  __shared__ float tile[256];
+  int valid = counts[blockIdx.x];
+  if (blockIdx.x * 256 + threadIdx.x >= n) return;
+  tile[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x + 1 < valid) data[threadIdx.x] = tile[threadIdx.x + 1];
+}
+
 __global__ void reads_only_filled(float *data, int n) {
   __shared__ float tile[256];
   if (threadIdx.x >= n) return;

@@ -109,3 +109,10 @@ void run(float *x, const Tensor &t, int rows, int width) {
   cudaMalloc(&own, bytes);
   small_buffer<<<rows, 1>>>(own, width);
 }
+
+using index_t = unsigned;
+__global__ void chosen_width(float *x, index_t stride) {
+  index_t row = blockIdx.x;
+  x[row * stride] = 0; // note unsafe: its stride has 64
+}
+void launch_chosen(float *x, size_t pitch, int rows) { chosen_width<<<rows, 1>>>(x, pitch / sizeof(float)); }

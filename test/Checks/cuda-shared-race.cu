@@ -242,3 +242,15 @@ void run(float *x, int *i, const unsigned char *text, int n, int m, int k) {
   named_barrier<<<1, 256>>>(x);
   private_rows<<<1, 256>>>(i, i);
 }
+
+__global__ void under_an_unknown_test(int *out) {
+  __shared__ int best;
+  if (threadIdx.x == 0) best = 9;
+  __syncthreads();
+  int own;
+  asm("mov.u32 %0, %%laneid;" : "=r"(own));
+  if (own < best) {
+    out[threadIdx.x] = own;
+    best = own; // warning manual
+  }
+}

@@ -36,9 +36,9 @@ __host__ __device__ float invariants(float x, float y, float scale, int n) {
 
 __host__ __device__ float roots(float x, float y, int n) {
   for (int i = 0; i < n; ++i) {
-    x = 1.0f / sqrtf(x + 1); // warning unsafe: a division by a square root
+    x = 1.0f / sqrtf(x + 1); // note unsafe: a division by a square root
     // FIXED: x = rsqrtf(x + 1);
-    y = y / sqrt(x); // warning unsafe: y * rsqrtf(x)
+    y = y / sqrt(x); // note unsafe: y * rsqrtf(x)
     y = 2 * (1.0 / sqrt(y + x * x) > 1);
   }
   return x + y;

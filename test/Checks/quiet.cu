@@ -105,7 +105,7 @@ __global__ void slight(float *out, const float *in, float x, int n) {
 static __device__ float root(float a) {
   if (a == 0)
     return (a + 1) / 3;
-  return a / 7; // warning unsafe
+  return a / 7; // note unsafe
 }
 __global__ void quotients(float *out, float x, float pixel, int n) {
   for (int i = 0; i < n; ++i)

@@ -38,11 +38,34 @@ __global__ void deeperElsewhere(float *out, const float *in, int n, int m) {
   out[threadIdx.x] = sum;
 }
 
+__global__ void listsPerThread(int *lists, const float *keys, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (keys[i] > 0)
+    for (int k = 0; k < n; ++k)
+      lists[i * n + k] = k; // note manual: the data decide
+}
+
+static __device__ void clear(int *lists, int i, int slots) {
+  for (int k = 0; k < slots; ++k)
+    lists[i * slots + k] = k; // note manual: if the rows are short
+}
+__global__ void shortRows(int *lists, int slots) {
+  clear(lists, blockIdx.x * blockDim.x + threadIdx.x, slots);
+  __syncthreads();
+}
+
+__global__ void leader(double *out, double count) {
+  if (threadIdx.x == 0)
+    for (int k = 0; k < 9; ++k)
+      out[0] = (out[0] + k) / count; // note unsafe: only one thread
+}
+
 __global__ void conflicts(float *out, int n) {
   __shared__ float cells[4096];
   for (int k = 0; k < n; ++k) {
     out[0] += cells[threadIdx.x * 6]; // note manual: 2-way
-    out[1] += cells[threadIdx.x * 12]; // warning manual: 4-way
+    out[1] += cells[threadIdx.x * 12]; // note manual: 4-way
+    out[2] += cells[threadIdx.x * 24]; // warning manual: 8-way
   }
 }
 
@@ -104,7 +127,7 @@ __global__ void rowPerItem(float *out, int count) {
     return;
   rows[threadIdx.y][threadIdx.x] = out[threadIdx.x];
   __syncthreads(); // note manual: threads that return
-  out[threadIdx.x] = rows[threadIdx.y][0];
+  out[threadIdx.x] = rows[threadIdx.y][31 - threadIdx.x];
 }
 
 template <int N> __global__ void rowPerBlock(int height) {

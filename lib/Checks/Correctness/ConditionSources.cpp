@@ -1,35 +1,11 @@
 #include "Checks/Correctness/ConditionSources.h"
 #include "Analysis/BlockShape.h"
+#include "Analysis/ValueSources.h"
 #include "clang/AST/Expr.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
 namespace warplint {
-
-/// Walks \p Value, and all that is assigned to the variables in it.
-static void walkSources(const Expr *Value, DeviceAnalysis &Analysis,
-                        llvm::function_ref<bool(const Expr *)> Visit) {
-  llvm::SmallSetVector<const Stmt *, 8> Sources;
-  llvm::SmallPtrSet<const VarDecl *, 8> Followed;
-  Sources.insert(Value);
-  auto Follow = [&](const Stmt *S) {
-    const auto *E = dyn_cast<Expr>(S);
-    if (E && !Visit(E))
-      return false;
-    const VarDecl *Variable = isa<DeclRefExpr>(S) ? asVariable(E) : nullptr;
-    if (!Variable || !Followed.insert(Variable).second)
-      return true;
-    if (Variable->hasInit())
-      Sources.insert(Variable->getInit());
-    for (const Expr *Use : Analysis.usesOf(Variable))
-      if (const Stmt *User = Analysis.parentOf(Use); assignedBy(User) == Use)
-        Sources.insert(User);
-    return true;
-  };
-  for (size_t I = 0; I < Sources.size(); ++I)
-    walk(Sources[I], Follow);
-}
 
 /// Whether \p Index differs between the warps of a block that is a warp wide.
 static bool namesWarp(const Expr *Index, DeviceAnalysis &Analysis,

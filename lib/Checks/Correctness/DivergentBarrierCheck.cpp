@@ -2,6 +2,7 @@
 #include "Analysis/Trace/Traces.h"
 #include "Checks/Check.h"
 #include "Checks/Correctness/ConditionSources.h"
+#include "Checks/Correctness/UnwrittenSlots.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -34,7 +35,7 @@ private:
     if (!Culprits.empty())
       reportDivergence(Call, Culprits.front(),
                        Culprits.size() + Exits.size() == 1);
-    else if (!Exits.empty() && leavesSlotUnwritten(Exits.front(), Call))
+    else if (!Exits.empty())
       reportEarlyExit(Call, Exits.front());
   }
 
@@ -135,43 +136,6 @@ private:
                Sources.getExpansionLoc(If->getBeginLoc()));
   }
 
-  /// Whether each thread fills its own slot of a shared array between an early
-  /// return and \p Call, the first barrier after it.
-  bool leavesSlotUnwritten(const Expr *Exit, const CallExpr *Call) {
-    const Stmt *Guard = analysis().parentOf(Exit);
-    const auto *Block =
-        dyn_cast_or_null<CompoundStmt>(analysis().parentOf(Guard));
-    if (!Block || analysis().parentOf(Call) != Block)
-      return false;
-    bool Fills = false;
-    for (auto Next = std::next(llvm::find(Block->body(), Guard));
-         Next != Block->body_end() && *Next != Call; ++Next) {
-      if (containsBarrier(*Next))
-        return false;
-      const Expr *Target = assignedBy(*Next);
-      Fills |= Target && analysis().spaceOf(Target) == MemorySpace::Shared &&
-               analysis().addressUniformity(Target).variesIn(Scope::Warp);
-    }
-    return Fills && !testsBoundAgain(Exit, Guard, Block);
-  }
-
-  /// Whether a later branch tests a bound of \p Exit again, as code does that
-  /// keeps clear of the unwritten slots.
-  bool testsBoundAgain(const Expr *Exit, const Stmt *Guard,
-                       const CompoundStmt *Block) {
-    auto IsBound = [&](const Stmt *S) {
-      const auto *Name = dyn_cast<DeclRefExpr>(S);
-      return Name && asVariable(Name) && asVariable(Name)->hasLocalStorage() &&
-             analysis().uniformity(Name).isUniformIn(Scope::Block) &&
-             mentions(Exit, asVariable(Name));
-    };
-    return std::any_of(std::next(llvm::find(Block->body(), Guard)),
-                       Block->body_end(), [&](const Stmt *Later) {
-                         const auto *If = dyn_cast<IfStmt>(Later);
-                         return If && contains(If->getCond(), IsBound);
-                       });
-  }
-
   /// Whether the threads that skip \p If end there, and would have written no
   /// shared memory in it ahead of \p Call.
   bool actsLikeEarlyReturn(const IfStmt *If, const CallExpr *Call) {
@@ -261,6 +225,13 @@ private:
   }
 
   void reportEarlyExit(const CallExpr *Call, const Expr *Condition) {
+    std::vector<const Expr *> Fills =
+        slotsFilledBetween(Condition, Call, analysis(),
+                           [&](const Stmt *S) { return containsBarrier(S); });
+    const Expr *Read =
+        Fills.empty() ? nullptr : readOfLaterSlot(Fills, Call, analysis());
+    if (!Read)
+      return;
     std::string Text = conditionText(Condition);
     // Rows that each work on an item of their own do not read another's part.
     report(Call,
@@ -272,6 +243,7 @@ private:
                          Text, nameOf(Call)))
         .atMacroUse()
         .related(Condition->getBeginLoc(), "the threads part here")
+        .related(Read->getBeginLoc(), "another thread reads it here")
         .advise(llvm::formatv("let those threads store a neutral value, and "
                               "return on {0} after the last barrier",
                               Text));

@@ -201,9 +201,21 @@ private:
     if (!Found || !Found->HasAllThreads || isa<SwitchCase>(Found->Code))
       return nullptr;
     for (const Place *Each = Found; Each; Each = Each->Parent)
-      if (analysis().controlUniformity(Each->Code).variesIn(Scope::Block))
+      if (analysis().controlUniformity(Each->Code).variesIn(Scope::Block) ||
+          liesInOpenBranch(Each->Code))
         return nullptr;
     return Found;
+  }
+
+  /// Whether \p Code lies in an `if` that is not known to be taken by all.
+  bool liesInOpenBranch(const Stmt *Code) const {
+    for (const Stmt *S = analysis().parentOf(Code); S;
+         S = analysis().parentOf(S))
+      if (const auto *If = dyn_cast<IfStmt>(S);
+          If && If->getCond() &&
+          !analysis().uniformity(If->getCond()).isUniformIn(Scope::Block))
+        return true;
+    return false;
   }
 
   FixBuilder barrierBefore(const Stmt *Statement, const Trace &Run) {

@@ -29,6 +29,12 @@ const Expr *wideTwinOf(const Expr *Position, const Expr *Size,
   return nullptr;
 }
 
+/// A project that names a type for its indices has chosen their width.
+bool isIndexType(const Expr *E) {
+  const auto *Named = E->getType()->getAs<TypedefType>();
+  return Named && Named->getDecl()->getName().contains_insensitive("index");
+}
+
 std::optional<WideSign> signInFactors(const Expr *Position, const Expr *Size,
                                       DeviceAnalysis &Analysis) {
   auto &Risk = Analysis.shared<OverflowRisk>();
@@ -43,7 +49,8 @@ std::optional<WideSign> signInFactors(const Expr *Position, const Expr *Size,
     return WideSign{Stride,
                     "is an offset in 32 bits, though its stride has 64 before "
                     "it is narrowed",
-                    "the stride is narrowed here"};
+                    "the stride is narrowed here",
+                    /*IsWeak=*/isIndexType(Size->IgnoreParenImpCasts())};
   if (const Expr *Row = Risk.loadOfRow(Position, Size);
       Row && Risk.bitsOf(Row) == 64)
     return WideSign{

@@ -15,6 +15,10 @@ bool isStream(QualType Type) {
          Record->getName() == "CUstream_st";
 }
 
+bool isNull(const Expr *Pointer) {
+  return isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(Pointer);
+}
+
 bool waits(const CallExpr *Call) {
   return HostCalls::leadsTo(Call, [](const CallExpr *Each) {
     StringRef Name = libraryCallee(Each);
@@ -139,9 +143,7 @@ private:
       const Expr *Given = Default ? Default->getExpr() : Argument;
       bool TakesStream =
           Carrier == Call ? isStream(Argument->getType()) : Index == 3;
-      if (TakesStream &&
-          isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(
-              Given->IgnoreParenImpCasts()))
+      if (TakesStream && isNull(Given->IgnoreParenImpCasts()))
         return Argument;
     }
     return nullptr;
@@ -150,8 +152,20 @@ private:
   /// A blocking copy is mostly meant to block, unless work is under way.
   bool strays(const CallExpr *Call, bool IsBusy) const {
     StringRef Name = libraryCallee(Call);
-    return defaultStreamIn(Call) || Name == "cudaMemset" ||
-           (IsBusy && Name == "cudaMemcpy");
+    return (defaultStreamIn(Call) && !asksForSize(Call)) ||
+           Name == "cudaMemset" || (IsBusy && Name == "cudaMemcpy");
+  }
+
+  /// Given no workspace, CUB only says how large one has to be.
+  bool asksForSize(const CallExpr *Call) const {
+    if (libraryNamespace(Call) != "cub" || Call->getNumArgs() == 0)
+      return false;
+    const Expr *Workspace = Call->getArg(0)->IgnoreParenCasts();
+    if (const VarDecl *Variable = asVariable(Workspace);
+        Variable && Variable->isLocalVarDecl() && Variable->hasInit() &&
+        analysis().usesOf(Variable).take_front().equals(Workspace))
+      Workspace = Variable->getInit()->IgnoreParenCasts();
+    return isNull(Workspace);
   }
 
   /// Whether the call lies in a branch on the stream.

@@ -127,8 +127,8 @@ private:
       Found.advise("let adjacent threads use adjacent elements of " + Base +
                    ", or ones an odd number of words apart");
     }
-    // To halve one access's time is not worth a new layout by hand.
-    if (Found.Fixes.empty() && degreeOf(Sample) <= 2)
+    // A mild conflict is not worth a new layout by hand.
+    if (Found.Fixes.empty() && degreeOf(Sample) <= LeftByPadding)
       Found.Level = Severity::Note;
   }
 

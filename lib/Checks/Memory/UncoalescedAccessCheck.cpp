@@ -1,3 +1,4 @@
+#include "Analysis/ValueSources.h"
 #include "Checks/CheckedUnit.h"
 #include "Checks/Memory/CoalescingFixes.h"
 #include "Checks/Memory/RowWalk.h"
@@ -19,7 +20,7 @@ constexpr int64_t SmallRecord = 64;
 constexpr uint64_t CacheLine = 128;
 /// A scattered access costs up to eight coalesced ones. A new order of work is
 /// worth it only for a large gain, above all if it has to be written by hand.
-constexpr double ScatterCost = 2 * cost::GlobalAccess, CountedIfManual = 0.25;
+constexpr double ScatterCost = 2 * cost::GlobalAccess, CountedIfManual = 0.4;
 
 /// Finds `in[row * width + k]` where `row` follows the thread index.
 class UncoalescedAccessCheck : public WarpAccessCheck {
@@ -100,9 +101,17 @@ private:
       return "it costs little if that is only a few";
     if (Bytes && llvm::AbsoluteValue(*Bytes) < CacheLine)
       return "the cache makes up for much of that";
+    bool IsOnce = !analysis().loopDepth(Access.LValue);
+    if (IsOnce && Bytes && !followsSecondAxis(Access, Sample))
+      return "it costs little unless the records are many";
+    if (llvm::any_of(
+            analysis().controllingConditions(Access.LValue, Scope::Warp),
+            [&](const Expr *Condition) {
+              return followsOwnData(Condition, analysis());
+            }))
+      return "the data decide how often that happens";
     if (HasRewrite)
       return "";
-    bool IsOnce = !analysis().loopDepth(Access.LValue);
     if (Sample.Active.count() <= WarpSize / 2 && IsOnce)
       return "few threads do so, and only once";
     if (!followsSecondAxis(Access, Sample) &&
@@ -112,6 +121,10 @@ private:
       return "the cache makes up for much of that";
     if (!spansGrid(Stride, Sample))
       return "it costs little if a block's rows stay in the cache";
+    if (!Bytes && !followsSecondAxis(Access, Sample) &&
+        !isNamedLike(Stride.terms()[0].Symbols,
+                     "width|height|col(umn)?s|rows|pitch|^ld|^[nmwh][xyz]?$"))
+      return "it costs little if the rows are short";
     return "";
   }
 

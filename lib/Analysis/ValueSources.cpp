@@ -1,0 +1,52 @@
+#include "Analysis/ValueSources.h"
+#include "clang/AST/Expr.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+
+namespace warplint {
+
+void walkSources(const Expr *Value, DeviceAnalysis &Analysis,
+                 llvm::function_ref<bool(const Expr *)> Visit) {
+  llvm::SmallSetVector<const Stmt *, 8> Sources;
+  llvm::SmallPtrSet<const VarDecl *, 8> Followed;
+  Sources.insert(Value);
+  auto Follow = [&](const Stmt *S) {
+    const auto *E = dyn_cast<Expr>(S);
+    if (E && !Visit(E))
+      return false;
+    const VarDecl *Variable = isa<DeclRefExpr>(S) ? asVariable(E) : nullptr;
+    if (!Variable || !Followed.insert(Variable).second)
+      return true;
+    if (Variable->hasInit())
+      Sources.insert(Variable->getInit());
+    for (const Expr *Use : Analysis.usesOf(Variable))
+      if (const Stmt *User = Analysis.parentOf(Use); assignedBy(User) == Use)
+        Sources.insert(User);
+    return true;
+  };
+  for (size_t I = 0; I < Sources.size(); ++I)
+    walk(Sources[I], Follow);
+}
+
+bool hasSource(const Expr *Value, DeviceAnalysis &Analysis,
+               llvm::function_ref<bool(const Expr *)> Matches) {
+  bool Found = false;
+  walkSources(Value, Analysis, [&](const Expr *E) {
+    Found = Found || Matches(E);
+    return !Found;
+  });
+  return Found;
+}
+
+bool followsOwnData(const Expr *Value, DeviceAnalysis &Analysis) {
+  return hasSource(Value, Analysis, [&](const Expr *E) {
+    const auto *Op = dyn_cast<UnaryOperator>(E);
+    return (isa<ArraySubscriptExpr>(E) ||
+            (Op && Op->getOpcode() == UO_Deref)) &&
+           Analysis.spaceOf(E) != MemorySpace::Local &&
+           Analysis.addressUniformity(E).variesIn(Scope::Warp);
+  });
+}
+
+} // namespace warplint
