@@ -177,7 +177,9 @@ double TimeShares::weightOf(const FunctionDecl *Function, unsigned Depth) {
   Estimate &Own = estimateOf(Function, 0);
   if (Own.Weight)
     return *Own.Weight;
-  Own.Weight = 1 / Own.Cost;
+  // A kernel at least loads what a helper works on, and stores its result.
+  double Least = Own.Cost + (isKernel(Function) ? 0 : 2 * cost::GlobalAccess);
+  Own.Weight = 1 / Least;
   if (isKernel(Function) || Analysis.callsOf(Function).empty() ||
       Depth == MaxNesting)
     return *Own.Weight;
@@ -189,7 +191,7 @@ double TimeShares::weightOf(const FunctionDecl *Function, unsigned Depth) {
   double Largest = Calls.empty() ? *Own.Weight : 0;
   for (auto [Caller, Count] : Calls)
     Largest = std::max(Largest, Count * weightOf(Caller, Depth + 1));
-  Own.Weight = std::min(Largest, 1 / Own.Cost);
+  Own.Weight = std::min(Largest, 1 / Least);
   return *Own.Weight;
 }
 

@@ -24,7 +24,7 @@ public:
   explicit TimeShares(DeviceAnalysis &Analysis) : Analysis(Analysis) {}
 
   /// The part of a kernel's time that one unit of cost at \p Code takes, in the
-  /// kernel where it is largest. A function without callers counts as a kernel.
+  /// kernel where it is largest.
   double weightOf(const clang::Stmt *Code);
 
 private:

@@ -20,9 +20,12 @@ void walkSources(const Expr *Value, DeviceAnalysis &Analysis,
       return true;
     if (Variable->hasInit())
       Sources.insert(Variable->getInit());
-    for (const Expr *Use : Analysis.usesOf(Variable))
-      if (const Stmt *User = Analysis.parentOf(Use); assignedBy(User) == Use)
+    for (const Stmt *Part : Analysis.usesOf(Variable)) {
+      while (isa_and_nonnull<MemberExpr>(Analysis.parentOf(Part)))
+        Part = Analysis.parentOf(Part);
+      if (const Stmt *User = Analysis.parentOf(Part); assignedBy(User) == Part)
         Sources.insert(User);
+    }
     return true;
   };
   for (size_t I = 0; I < Sources.size(); ++I)

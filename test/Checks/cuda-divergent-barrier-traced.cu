@@ -14,7 +14,7 @@ __global__ void bounds(float *x, int n) {
   for (int i = threadIdx.x; i < ((n + 255) & ~255); i += 256)
     __syncthreads();
   for (int i = threadIdx.x; i < ((n + 127) & ~127); i += 256)
-    __syncthreads(); // warning manual
+    __syncthreads(); // note manual
 }
 
 __global__ void only_the_last_block(float *x, int n) {
@@ -29,7 +29,7 @@ __global__ void one_warp(int *x) {
 
 __global__ void two_warps(int *x) {
   while (__any_sync(~0u, x[threadIdx.x]-- > 0))
-    __syncthreads(); // warning manual
+    __syncthreads(); // note manual
 }
 
 void run(float *x, int *i, int n) {

@@ -171,5 +171,5 @@ __global__ void roundedBounds(int n) {
   for (int i = start; i < (n + step - 1) / step * step; i += step)
     __syncthreads();
   for (int i = start; i < n + step; i += step)
-    __syncthreads(); // warning manual
+    __syncthreads(); // note manual
 }

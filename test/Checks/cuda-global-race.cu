@@ -63,3 +63,18 @@ void run(float *x, int *i, int n, int k) {
   fine<<<64, 256>>>(x, i, i + n, k, n);
   alone<<<1, 1>>>(x);
 }
+
+__global__ void first_item_counts(int *count, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    if (i == 0)
+      ++count[0];
+}
+
+__global__ void alone(double *x, const double *from) { x[0] /= from[threadIdx.x]; }
+void launch_in_handler(double *x) {
+  try {
+    cudaDeviceSynchronize();
+  } catch (...) {
+    alone<<<1, 1>>>(x, x + 1);
+  }
+}

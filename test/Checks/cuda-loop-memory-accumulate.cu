@@ -135,3 +135,8 @@ void onHost(float *out, const float *in, int n) {
   for (int k = 0; k < n; ++k)
     out[0] += in[k];
 }
+
+__device__ void small_product(float *out, const float *row, const float *column) {
+  for (int k = 0; k < 3; ++k)
+    *out += row[k] * column[k]; // note unsafe: other work
+}

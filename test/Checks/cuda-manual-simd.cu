@@ -3,7 +3,7 @@
 __device__ unsigned darker(unsigned a, unsigned b) {
   unsigned packed = 0;
 #pragma unroll
-  for (int k = 0; k < 4; ++k) { // warning safe: the bytes of 'a' and 'b' are compared one by one, where '__vminu4'
+  for (int k = 0; k < 4; ++k) { // note safe: the bytes of 'a' and 'b' are compared one by one, where '__vminu4'
     unsigned x = (a >> 8 * k) & 0xff, y = (b >> 8 * k) & 0xff;
     packed |= (x < y ? x : y) << 8 * k;
   }

@@ -60,3 +60,12 @@ void run(float *x, int *i, int n) {
   fine<<<1, 64>>>(x, n);
   small_block<<<1, 16>>>(x);
 }
+
+__global__ void whole_warps(float *x, int size) {
+  const int workers = size == 128 ? 64 : 512;
+  int i = blockIdx.x * 512 + threadIdx.x;
+  if (i < workers)
+    x[i] += __shfl_down_sync(~0u, x[i], 1);
+  __syncthreads();
+}
+void launch_whole_warps(float *x, int size) { whole_warps<<<size, 512>>>(x, size); }

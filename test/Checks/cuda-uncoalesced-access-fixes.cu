@@ -37,14 +37,14 @@ __global__ void clamped(const float *in, float *out, int rows, int width) {
   if (row >= rows) return;
   float level = 0;
   for (int k = 0; k < width; ++k)
-    level = fmaxf(level + in[row * width + k], 0); // warning manual: adjacent rounds
+    level = fmaxf(level + in[row * width + k], 0); // note manual: adjacent rounds
   out[row] = level;
 }
 
 __global__ void launchedElsewhere(float *out, int width) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;
   for (int k = 0; k < width; ++k)
-    out[row * width + k] = 0; // warning manual: adjacent rounds
+    out[row * width + k] = 0; // note manual: adjacent rounds
 }
 
 // FIXED-LABEL: void launch(

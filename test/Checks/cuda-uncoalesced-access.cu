@@ -6,7 +6,7 @@ __global__ void rows(float *out, const float *in, int width, int depth) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;
   float sum = in[row * 32]; // note manual: read 'in' 128 bytes apart, so a warp touches 32 sectors where 4 would do
   for (int k = 0; k < width; ++k)
-    sum += in[AT(row, k)]; // warning manual: adjacent rounds of the loop over 'in'
+    sum += in[AT(row, k)]; // note manual: adjacent rounds of the loop over 'in'
   sum += __ldg(&in[row * width * depth]); // note manual: 'width * depth' elements apart
   sum += *(in + 2 * row * (width + 1)); // note manual: '2 * width + 2' elements apart
   out += row * width;
@@ -17,7 +17,7 @@ __global__ void swapped(float *out, const float *in, int width, int height) {
   int x = blockIdx.x * blockDim.x + threadIdx.x;
   int y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x < width && y < height)
-    out[x * height + y] = in[y * width + x]; // warning manual: swap the roles of threadIdx.x and threadIdx.y
+    out[x * height + y] = in[y * width + x]; // note manual: swap the roles of threadIdx.x and threadIdx.y
 }
 
 __global__ void unpacked(float *out, int width, int height) {
@@ -25,7 +25,7 @@ __global__ void unpacked(float *out, int width, int height) {
   int column = index % width;
   index /= width;
   out[index * width + column] = 0;
-  out[column * height + index] = 0; // warning manual: 'height' elements apart
+  out[column * height + index] = 0; // note manual: 'height' elements apart
 }
 
 struct Particle {
@@ -58,7 +58,7 @@ template <class T> __global__ void neverInstantiated(T *data, int n) {
 
 __global__ void launched(float *out, int step, int pitch) {
   out[threadIdx.x * step] = 0;
-  out[threadIdx.x * pitch + threadIdx.y] = 0; // warning unsafe: 16 sectors where 4 would do in blocks of 16x16
+  out[threadIdx.x * pitch + threadIdx.y] = 0; // note unsafe: 16 sectors where 4 would do in blocks of 16x16
 }
 void launch(float *out, int pitch) {
   const int side = 16;

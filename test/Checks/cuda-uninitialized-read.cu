@@ -91,3 +91,11 @@ void run(float *x, int *i, int n) {
   filled<<<1, 64>>>(i, x, n);
   only_a_race<<<1, 64>>>(x);
 }
+
+__global__ void copied_by_assembly(int *out, const int4 *in) {
+  __shared__ int stage[4];
+  unsigned address = __cvta_generic_to_shared(stage);
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16; cp.async.wait_all;" ::"r"(address), "l"(in));
+  __syncthreads();
+  out[threadIdx.x] = stage[0];
+}

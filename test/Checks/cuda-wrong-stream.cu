@@ -70,3 +70,14 @@ void copies_first(int *x, int *host, cudaStream_t stream) {
   cudaMemcpy(x + 1, host, 4, cudaMemcpyHostToDevice);
   kernel<<<1, 32, 0, stream>>>(x);
 }
+
+void copies_on_another_path(int *x, int *host, bool small, cudaStream_t stream) {
+  if (small) {
+    kernel<<<1, 32, 0, stream>>>(x);
+    return;
+  }
+  cudaMemcpy(x, host, 4, cudaMemcpyHostToDevice);
+}
+
+void *allocate(size_t bytes, cudaStream_t stream = 0);
+void allocates(cudaStream_t stream) { kernel<<<1, 32, 0, stream>>>((int *)allocate(4)); }

@@ -126,7 +126,7 @@ __global__ void diagonal(float *m, int pitch, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   m[i * pitch + i] = 1;
   for (int k = 0; k < n; ++k)
-    m[i * (n + 1) + k] = 0; // warning manual
+    m[i * (n + 1) + k] = 0; // note manual
 }
 
 struct Image {

@@ -8,50 +8,16 @@ __global__ void strides(float *out, const float *in, int width, int channels) {
   for (int k = 0; k < 6; ++k)
     out[i * 6 + k] = 0; // note manual: the cache makes up
   for (int k = 0; k < width; ++k) {
-    float value = in[i * width + k]; // warning manual
-    out[i * width + k] = value; // warning manual
+    float value = in[i * width + k]; // note manual: a new order
+    out[i * width + k] = value; // note manual
   }
 }
 
-__global__ void pixels(float *out, int width, int depth) {
-  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
-  for (int k = 0; k < depth; ++k)
-    out[(y * width + x) * depth + k] = 0; // note manual: only a few
-}
-
-__global__ void columns(float *out, const float *in, int n, int pitch) {
-  float sum = 0;
-  for (int i = threadIdx.x; i < n; i += blockDim.x) {
-    out[i * pitch] = 0; // note manual: only another layout
-    sum += in[i * pitch + blockIdx.x]; // note manual
-  }
-  out[threadIdx.x] = sum;
-}
-
-__global__ void deeperElsewhere(float *out, const float *in, int n, int m) {
-  float sum = 0;
-  for (int k = 0; k < m; ++k)
-    out[(blockIdx.x * blockDim.x + threadIdx.x) * m + k] = 0; // note manual: other work
-  for (int j = 0; j < n; ++j)
-    for (int k = 0; k < n; ++k)
-      sum += in[j + k];
-  out[threadIdx.x] = sum;
-}
-
-__global__ void listsPerThread(int *lists, const float *keys, int n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (keys[i] > 0)
-    for (int k = 0; k < n; ++k)
-      lists[i * n + k] = k; // note manual: the data decide
-}
-
-static __device__ void clear(int *lists, int i, int slots) {
-  for (int k = 0; k < slots; ++k)
-    lists[i * slots + k] = k; // note manual: if the rows are short
-}
-__global__ void shortRows(int *lists, int slots) {
-  clear(lists, blockIdx.x * blockDim.x + threadIdx.x, slots);
-  __syncthreads();
+__global__ void onlyIfLarger(float *out, const float *keys, int n) {
+  __shared__ float best[32][32];
+  for (int k = 0; k < n; ++k)
+    if (keys[k * 32 + threadIdx.x] > 0)
+      best[threadIdx.x][k] = 1; // note safe: the data decide
 }
 
 __global__ void leader(double *out, double count) {
@@ -98,7 +64,7 @@ __global__ void fillsUnderGuard(float *out, int n) {
   __shared__ float row[256];
   if (threadIdx.x < n) {
     row[threadIdx.x] = out[threadIdx.x];
-    __syncthreads(); // warning manual
+    __syncthreads(); // note manual
     out[threadIdx.x] = row[0];
   }
 }
@@ -196,7 +162,7 @@ __global__ void masks(float *out, const float *in, int n) {
 
 __global__ void halfWarp(int *counts, int blocks) {
   if (threadIdx.x < 16)
-    counts[threadIdx.x * blocks + blockIdx.x] = 0; // note manual: few threads
+    counts[threadIdx.x * blocks + blockIdx.x] = 0; // note manual: a new order
 }
 
 __global__ void tail(float *out, const float *in, bool whole) {
@@ -232,3 +198,37 @@ __global__ void spread(float *out, const float *x, int n, int width) {
       atomicAdd(out + first + k, float(exp(x[i] * 0.3 * k))); // warning unsafe
   }
 }
+
+__global__ void needlessBarrier(float *out, int n) {
+  for (int i = threadIdx.x; i < n; i += blockDim.x) {
+    float value = out[i];
+    __syncthreads(); // note manual: does not wait for threads that have ended
+    out[i] = value + 1;
+  }
+}
+
+__global__ void barrierAfterLoop(float *out, int n) {
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    __syncthreads(); // warning manual: equally often
+  __syncthreads();
+}
+
+__global__ void neighbourInBranch(float *out, int n) {
+  __shared__ float line[257];
+  if (threadIdx.x < n) {
+    line[threadIdx.x] = out[threadIdx.x];
+    __syncthreads(); // warning manual
+    out[threadIdx.x] = line[threadIdx.x + 1];
+  }
+}
+
+__global__ void columnSums(float *out, int n) {
+  __shared__ float cells[16][16];
+  if (blockIdx.x * 16 + threadIdx.x >= n)
+    return;
+  cells[threadIdx.y][threadIdx.x] = out[threadIdx.y * n + threadIdx.x];
+  __syncthreads();
+  if (threadIdx.y < 8)
+    out[threadIdx.y * n + threadIdx.x] = cells[threadIdx.y + 8][threadIdx.x];
+}
+void launchColumnSums(float *out, int n) { columnSums<<<n, dim3(16, 16)>>>(out, n); }

@@ -259,6 +259,10 @@ void Machine::runAssembly(const GCCAsmStmt *Assembly) {
   auto Has = [&](StringRef Word) { return StringRef(Text).contains(Word); };
   if (Has("bar.") || Has("barrier") || Has("acquire"))
     Out.HasOwnSynchronization = true;
+  // Its address in shared memory is a plain number, which names no object.
+  if (Has(".shared") && !Has("ld.") && !Has("ldmatrix"))
+    for (Object &Each : Out.Objects)
+      Each.IsBlurred |= Each.Space == MemorySpace::Shared;
   for (const Expr *Input : Assembly->inputs())
     escape(evaluate(Input));
   for (const Expr *Output : Assembly->outputs())

@@ -257,9 +257,17 @@ void Traces::runLaunches(const FunctionDecl *Kernel, Runs &Into) {
     Launch &Any = MadeUp.emplace_back();
     Any.Kernel = Kernel;
     Any.Assumed = Unit->Assumptions.root();
+    // The host's run may have missed launches that still show a flat axis.
+    ArrayRef<const CUDAKernelCallExpr *> Missed = Analysis.launchesOf(Kernel);
+    auto Extent = [&](auto ShapeOf, unsigned Axis, uint64_t Salt) {
+      bool IsFlat = !Missed.empty() && llvm::all_of(Missed, [&](auto *Call) {
+        return ShapeOf(Call, Analysis).Extent[Axis] == 1;
+      });
+      return IsFlat ? Value(1) : Value::unknown(mix(Axis, Salt));
+    };
     for (unsigned Axis = 0; Axis < 3; ++Axis) {
-      Any.Grid[Axis] = Value::unknown(mix(Axis, 2));
-      Any.Block[Axis] = Value::unknown(mix(Axis, 3));
+      Any.Grid[Axis] = Extent(gridOf, Axis, 2);
+      Any.Block[Axis] = Extent(blockOf, Axis, 3);
     }
     Any.SharedBytes = Value::unknown(mix(0, 4));
     Seen.push_back(&Any);

@@ -263,6 +263,7 @@ private:
   void reportOperation(const Stmt *Code, const SimdOperation &Operation,
                        FixBuilder Fix) {
     requireDeviceOnly(analysis().functionOf(Code), Fix);
+    constexpr double SavedInstructions = 7;
     const LaneResult &First = Operation.First;
     std::string Words =
         quote(First.Left.Word) + " and " + quote(First.Right.Word);
@@ -277,6 +278,7 @@ private:
                          Level == Severity::Note
                              ? "; run once, that is shorter but no faster"
                              : ""))
+        .gains(gainAt(Code, SavedInstructions))
         .advise(llvm::formatv("call '{0}' on {1}", Operation.Intrinsic, Words))
         .fix(std::move(Fix));
   }

@@ -136,26 +136,23 @@ private:
                Sources.getExpansionLoc(If->getBeginLoc()));
   }
 
-  /// Whether the threads that skip \p If end there, and would have written no
-  /// shared memory in it ahead of \p Call.
-  bool actsLikeEarlyReturn(const IfStmt *If, const CallExpr *Call) {
-    if (If->getElse() || !returnEndsThread(analysis().functionOf(If)))
+  /// Whether the threads that skip or leave \p Owner meet no further barrier.
+  bool othersOnlyEnd(const Stmt *Owner) {
+    if (!returnEndsThread(analysis().functionOf(Owner)))
       return false;
-    for (const Stmt *S = If; const Stmt *Parent = analysis().parentOf(S);
-         S = Parent) {
-      const auto *Block = dyn_cast<CompoundStmt>(Parent);
-      if (Block ? Block->body_back() != S : !isa<IfStmt>(Parent))
+    for (const Stmt *S = Owner; S; S = analysis().parentOf(S))
+      if ((S != Owner && isLoop(S)) ||
+          llvm::any_of(statementsAfter(S, analysis()), [&](const Stmt *Later) {
+            return containsBarrier(Later);
+          }))
         return false;
-    }
-    bool IsAhead = true;
-    return !contains(If->getThen(), [&](const Stmt *S) {
-      IsAhead &= S != Call || analysis().enclosingLoop(Call);
-      const Expr *Target = assignedBy(S);
-      return IsAhead && S != Call &&
-             (Target
-                  ? analysis().spaceOf(Target) != MemorySpace::Local
-                  : isa<CallExpr>(S) && analysis().effectsOf(S).WritesMemory);
-    });
+    return true;
+  }
+
+  /// Whether \p Owner, which holds \p Call, is as harmless as an early return.
+  bool actsLikeEarlyReturn(const Stmt *Owner, const CallExpr *Call) {
+    return othersOnlyEnd(Owner) && collectiveOf(Call) == Collective::Block &&
+           !readOfLaterSlot(slotsFilledIn(Owner, analysis()), Call, analysis());
   }
 
   std::string nameOf(const CallExpr *Call) {
@@ -204,8 +201,8 @@ private:
     const char *Doubt = nullptr;
     if (!IsCertain && !plainlyDiffersInBlock(Condition, analysis()))
       Doubt = "that is right only if they always agree";
-    else if (!IsCertain && IsOnly && Encloses && If &&
-             actsLikeEarlyReturn(If, Call))
+    else if (!IsCertain && Encloses && !BothArms &&
+             actsLikeEarlyReturn(Owner, Call))
       Doubt = "that is undefined, though a barrier does not wait for threads "
               "that have ended";
     report(Call,

@@ -101,6 +101,8 @@ private:
                               ? firstOf(Other.witnesses())
                               : MaxBlockThreads;
         if (Thread == MaxBlockThreads || Other.Address[Thread] != Cell ||
+            Other.Under.Assumed->Weakest == Passing::Few ||
+            maySelectBlock(Other.Under.Assumed) ||
             !isSameBuffer(E.Address.Base, Other.Address.Base) ||
             follows(Other.Under.Assumed, E.Under.Assumed) == false ||
             ((Run.IsGuessed || E.Under.Assumed != Run.Of->Assumed) &&

@@ -123,6 +123,23 @@ private:
     return true;
   }
 
+  /// `i < (small ? 64 : 512)`, which no warp straddles.
+  bool boundsByWholeWarps(const Expr *Test) const {
+    const auto *Less = dyn_cast_or_null<BinaryOperator>(Test);
+    if (!Less || Less->getOpcode() != BO_LT)
+      return false;
+    const Expr *Bound = Less->getRHS();
+    if (const Expr *Definition = analysis().singleDefinition(asVariable(Bound)))
+      Bound = Definition;
+    const auto *Choice =
+        dyn_cast<ConditionalOperator>(Bound->IgnoreParenImpCasts());
+    auto IsWhole = [&](const Expr *Count) {
+      return constantValue(Count, context()).value_or(1) % WarpSize == 0;
+    };
+    return Choice && IsWhole(Choice->getTrueExpr()) &&
+           IsWhole(Choice->getFalseExpr());
+  }
+
   /// A full mask under `i < n`, where the other lanes go on to a barrier.
   bool isUnderSplit(const Meeting &At) {
     const Event *Barrier =
@@ -138,6 +155,7 @@ private:
       const Fact &Test = *Each->Test;
       if (!Test.SplitsWarps || Each->passing() != Passing::First ||
           !(Test.Sources & FromBlock) || analysis().enclosingLoop(Test.Code) ||
+          boundsByWholeWarps(Test.Code) ||
           std::any_of(&At.Call, Barrier, [&](const Event &E) {
             return E.Is == Event::WarpCall &&
                    follows(Each, E.Under.Assumed) == false;

@@ -17,19 +17,32 @@ static bool testsBoundAgain(const Expr *Exit, ArrayRef<Stmt *> Later,
            Analysis.uniformity(Name).isUniformIn(Scope::Block) &&
            mentions(Exit, asVariable(Name));
   };
-  return llvm::any_of(Later, [&](const Stmt *S) {
+  auto TestsBound = [&](const Stmt *S) {
     const auto *If = dyn_cast<IfStmt>(S);
     return If && contains(If->getCond(), IsBound);
-  });
+  };
+  return llvm::any_of(Later,
+                      [&](const Stmt *S) { return contains(S, TestsBound); });
 }
 
-/// The statements that follow \p S in its block.
-static ArrayRef<Stmt *> statementsAfter(const Stmt *S,
-                                        DeviceAnalysis &Analysis) {
+ArrayRef<Stmt *> statementsAfter(const Stmt *S, DeviceAnalysis &Analysis) {
   const auto *Block = dyn_cast_or_null<CompoundStmt>(Analysis.parentOf(S));
   if (!Block)
     return {};
   return {std::next(llvm::find(Block->body(), S)), Block->body_end()};
+}
+
+std::vector<const Expr *> slotsFilledIn(const Stmt *Code,
+                                        DeviceAnalysis &Analysis) {
+  std::vector<const Expr *> Fills;
+  walk(Code, [&](const Stmt *S) {
+    if (const Expr *Target = assignedBy(S);
+        Target && Analysis.spaceOf(Target) == MemorySpace::Shared &&
+        Analysis.addressUniformity(Target).variesIn(Scope::Warp))
+      Fills.push_back(Target);
+    return true;
+  });
+  return Fills;
 }
 
 std::vector<const Expr *>
@@ -43,10 +56,8 @@ slotsFilledBetween(const Expr *Exit, const Stmt *Barrier,
     return {};
   std::vector<const Expr *> Fills;
   for (const Stmt *S : ArrayRef(Later.begin(), First))
-    if (const Expr *Target = assignedBy(S);
-        Target && Analysis.spaceOf(Target) == MemorySpace::Shared &&
-        Analysis.addressUniformity(Target).variesIn(Scope::Warp))
-      Fills.push_back(Target);
+    if (assignedBy(S))
+      llvm::append_range(Fills, slotsFilledIn(S, Analysis));
   return Fills;
 }
 
@@ -56,11 +67,17 @@ static std::vector<WarpAccess> samplesOf(const Expr *LValue,
                      [](const WarpAccess &) { return true; });
 }
 
-/// Whether \p Read lies in the slot that its own thread fills, or before it.
-static bool isAtOrBefore(const WarpAccess &Read, const WarpAccess &Fill) {
+/// Whether \p Read lies in the slot that its own thread fills, before it, or
+/// whole rows further on, where a thread of the same column fills it.
+static bool isInOwnColumn(const WarpAccess &Read, const WarpAccess &Fill) {
   std::optional<IndexForm> Stride = laneStrideOf(Fill);
   std::optional<int64_t> Ahead = (Read.Address - Fill.Address).asConstant();
-  return Stride && Ahead && *Ahead < Stride->asConstant().value_or(1);
+  if (!Stride || !Ahead)
+    return false;
+  int64_t Slot = Stride->asConstant().value_or(1);
+  int64_t Row = Slot * Fill.State.Block.Extent[0];
+  return *Ahead < Slot ||
+         (Fill.State.Block.Extent[1] > 1 && Row && *Ahead % Row == 0);
 }
 
 /// Whether a condition after \p Barrier holds \p Read to a size that the
@@ -93,7 +110,7 @@ const Expr *readOfLaterSlot(ArrayRef<const Expr *> Fills, const Stmt *Barrier,
       // The first thread's slot is the last to be left unwritten.
       auto IsSafe = [&](const WarpAccess &Read) {
         return llvm::any_of(Slots->second, [&](const WarpAccess &Fill) {
-          return isAtOrBefore(Read, Fill) ||
+          return isInOwnColumn(Read, Fill) ||
                  (Read.Address - Fill.Address.inLane(0)).asConstant() == 0;
         });
       };

@@ -5,8 +5,16 @@
 
 namespace warplint {
 
-/// The stores with which each thread fills its own slot of a shared array,
-/// between the early return on \p Exit and \p Barrier.
+/// The statements that follow \p S in its block.
+llvm::ArrayRef<clang::Stmt *> statementsAfter(const clang::Stmt *S,
+                                              DeviceAnalysis &Analysis);
+
+/// The stores with which each thread fills its own slot of a shared array.
+std::vector<const clang::Expr *> slotsFilledIn(const clang::Stmt *Code,
+                                               DeviceAnalysis &Analysis);
+
+/// Those that all threads make between the early return on \p Exit and \p
+/// Barrier.
 std::vector<const clang::Expr *>
 slotsFilledBetween(const clang::Expr *Exit, const clang::Stmt *Barrier,
                    DeviceAnalysis &Analysis,

@@ -54,14 +54,19 @@ private:
     auto UsesStream = [&](const CallExpr *Call) {
       return llvm::any_of(Streams, [&](auto *S) { return mentions(Call, S); });
     };
-    bool HasWaited = false, IsBusy = false;
+    bool HasWaited = false;
+    // For each piece of work on the stream, the code that runs after it.
+    llvm::SmallDenseSet<const Stmt *> Busy;
     for (auto [Index, Call] : llvm::enumerate(Calls)) {
+      bool IsBusy = llvm::any_of(Busy, [&, &Call = Call](const Stmt *Reach) {
+        return !Reach || analysis().isWithin(Call, Reach);
+      });
       if (waits(Call)) {
         HasWaited = true;
-        IsBusy = false;
+        Busy.clear();
       } else if (UsesStream(Call)) {
         HasWaited = false;
-        IsBusy = true;
+        Busy.insert(returningBlockOf(Call, Body));
       } else if (!HasWaited && strays(Call, IsBusy) &&
                  isGiven(Streams[0], Call) && !isChosen(Call, Streams)) {
         // Work that is waited for before the stream gets any is set-up.
@@ -72,6 +77,16 @@ private:
           reportStray(Call, Streams);
       }
     }
+  }
+
+  /// The innermost block of \p Body around \p Call that ends in a `return`.
+  const Stmt *returningBlockOf(const Stmt *Call, const Stmt *Body) const {
+    for (const Stmt *S = Call; S && S != Body; S = analysis().parentOf(S))
+      if (const auto *Block = dyn_cast<CompoundStmt>(S);
+          Block && isa_and_nonnull<ReturnStmt>(Block->body_back()) &&
+          analysis().isWithin(Block, Body))
+        return Block;
+    return nullptr;
   }
 
   /// The parameters, and the locals that take a stream from a call or a member.
@@ -152,6 +167,11 @@ private:
   /// A blocking copy is mostly meant to block, unless work is under way.
   bool strays(const CallExpr *Call, bool IsBusy) const {
     StringRef Name = libraryCallee(Call);
+    const FunctionDecl *Callee = calleeOf(Call);
+    // Whether memory belongs to a stream is its allocator's business.
+    if (Callee && !isLibraryDecl(Callee) && !isKernel(Callee) &&
+        StringRef(Callee->getNameAsString()).contains_insensitive("alloc"))
+      return false;
     return (defaultStreamIn(Call) && !asksForSize(Call)) ||
            Name == "cudaMemset" || (IsBusy && Name == "cudaMemcpy");
   }

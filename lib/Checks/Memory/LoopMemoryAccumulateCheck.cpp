@@ -1,6 +1,7 @@
 #include "Analysis/AccessPattern.h"
 #include "Analysis/Accumulators.h"
 #include "Analysis/Aliasing.h"
+#include "Analysis/SettledValue.h"
 #include "Analysis/WarpEvaluator.h"
 #include "Checks/Check.h"
 #include "llvm/ADT/MapVector.h"
@@ -47,13 +48,22 @@ private:
                            "{1} may overlap it",
                            quote(Sum.Target), quote(Sum.Rival)))
           .at(Sum.Update)
-          .gains(gainAt(Sum.Update,
-                        analysis().spaceOf(Sum.Target) == MemorySpace::Shared
-                            ? cost::SharedAccess
-                            : 2 * cost::GlobalAccess))
+          .gains(gainAt(Sum.Update, costOfStore(Sum)))
           .advise("accumulate in a local variable, and store it to " +
                   quote(Sum.Target) + " after the loop")
           .fix(Fix);
+  }
+
+  double costOfStore(const Accumulator &Sum) {
+    constexpr unsigned SmallMatrix = 4;
+    MemorySpace Space = analysis().spaceOf(Sum.Target);
+    // A helper for small matrices is mostly given its caller's registers.
+    if (const auto *For = dyn_cast<ForStmt>(Sum.Loop);
+        For && Space == MemorySpace::Unknown &&
+        !roundsOf(For, SmallMatrix, analysis()).empty())
+      return 0;
+    return Space == MemorySpace::Shared ? cost::SharedAccess
+                                        : 2 * cost::GlobalAccess;
   }
 
   void useLocals(ArrayRef<Accumulator> Sums, FixBuilder &Fix) {

@@ -1,7 +1,5 @@
-#include "Analysis/ValueSources.h"
 #include "Checks/CheckedUnit.h"
 #include "Checks/Memory/CoalescingFixes.h"
-#include "Checks/Memory/RowWalk.h"
 #include "Checks/Memory/WarpAccessCheck.h"
 #include "llvm/Support/Regex.h"
 
@@ -18,9 +16,8 @@ constexpr int64_t WidestLoad = 16;
 /// The caches hold the rest of such a record until its thread comes for it.
 constexpr int64_t SmallRecord = 64;
 constexpr uint64_t CacheLine = 128;
-/// A scattered access costs up to eight coalesced ones. A new order of work is
-/// worth it only for a large gain, above all if it has to be written by hand.
-constexpr double ScatterCost = 2 * cost::GlobalAccess, CountedIfManual = 0.4;
+/// A scattered access costs up to eight coalesced ones.
+constexpr double ScatterCost = 2 * cost::GlobalAccess;
 
 /// Finds `in[row * width + k]` where `row` follows the thread index.
 class UncoalescedAccessCheck : public WarpAccessCheck {
@@ -71,8 +68,6 @@ private:
     const MemoryAccess &Access = Accesses[Index];
     if (Best.Cause)
       Rewrites.offer(Found, *Best.Cause, rootOf(Access, Sample), Unit);
-    if (Found.Fixes.empty())
-      Found.gains(Found.Gain.value_or(0) * CountedIfManual);
     StringRef Doubt = doubtAbout(Access, Sample, Stride, !Found.Fixes.empty());
     if (!Doubt.empty()) {
       Found.Level = Severity::Note;
@@ -93,38 +88,19 @@ private:
   StringRef doubtAbout(const MemoryAccess &Access, const WarpAccess &Sample,
                        const IndexForm &Stride, bool HasRewrite) const {
     std::optional<int64_t> Bytes = Stride.asConstant();
-    if (!Bytes &&
-        (isNamedLike(Stride.terms()[0].Symbols,
-                     "chan|class|attr|param|coef|scale|comp(onent)?s?$|"
-                     "bpp|^n(um)?_?dims?$") ||
-         (!HasRewrite && spansPixel(Stride, Sample))))
+    if (!Bytes && isNamedLike(Stride.terms()[0].Symbols,
+                              "chan|class|attr|param|coef|scale|skip|"
+                              "comp(onent)?s?$|bpp|^n(um)?_?dims?$"))
       return "it costs little if that is only a few";
     if (Bytes && llvm::AbsoluteValue(*Bytes) < CacheLine)
       return "the cache makes up for much of that";
-    bool IsOnce = !analysis().loopDepth(Access.LValue);
-    if (IsOnce && Bytes && !followsSecondAxis(Access, Sample))
+    if (Bytes && !analysis().loopDepth(Access.LValue) &&
+        !followsSecondAxis(Access, Sample))
       return "it costs little unless the records are many";
-    if (llvm::any_of(
-            analysis().controllingConditions(Access.LValue, Scope::Warp),
-            [&](const Expr *Condition) {
-              return followsOwnData(Condition, analysis());
-            }))
-      return "the data decide how often that happens";
-    if (HasRewrite)
-      return "";
-    if (Sample.Active.count() <= WarpSize / 2 && IsOnce)
-      return "few threads do so, and only once";
-    if (!followsSecondAxis(Access, Sample) &&
-        !isRowWalked(Access, Sample, analysis()))
-      return "only another layout of the data would help";
-    if (IsOnce && !Access.Writes)
-      return "the cache makes up for much of that";
+    if (!HasRewrite)
+      return "a new order of work pays only if the array is large";
     if (!spansGrid(Stride, Sample))
       return "it costs little if a block's rows stay in the cache";
-    if (!Bytes && !followsSecondAxis(Access, Sample) &&
-        !isNamedLike(Stride.terms()[0].Symbols,
-                     "width|height|col(umn)?s|rows|pitch|^ld|^[nmwh][xyz]?$"))
-      return "it costs little if the rows are short";
     return "";
   }
 
@@ -145,20 +121,6 @@ private:
                                   .variesIn(Scope::Warp);
              });
     });
-  }
-
-  /// In `(y * width + x) * depth`, what lies at each place is mostly short.
-  static bool spansPixel(const IndexForm &Stride, const WarpAccess &Sample) {
-    return any_of(Sample.Address.terms(),
-                  [&](const IndexForm::Term &Term) {
-                    return is_contained(Term.Symbols,
-                                        Stride.terms()[0].Symbols[0]) &&
-                           any_of(Term.Symbols, [](const Symbol &Each) {
-                             return asLaunchVariable(Each.Spelling) ==
-                                    LaunchVariable{LaunchVariable::BlockIdx, 1};
-                           });
-                  }) &&
-           scalesWholeIndex(Stride.terms()[0].Symbols, Sample);
   }
 
   /// The outermost function through which \p Sample was followed.

@@ -1,4 +1,5 @@
 #include "Checks/Memory/WarpAccessCheck.h"
+#include "Analysis/ValueSources.h"
 #include "llvm/ADT/MapVector.h"
 #include <random>
 
@@ -132,6 +133,15 @@ void WarpAccessCheck::reportCause(ArrayRef<MemoryAccess> Accesses,
       if (!Others.empty() && &Other != &Place)
         Found.related(Accesses[Other.Index].LValue->getBeginLoc(), "also here");
     suggest(Found, Accesses, Place.Index, Sample);
+    if (Found.Level == Severity::Warning &&
+        llvm::any_of(analysis().controllingConditions(
+                         Accesses[Place.Index].LValue, Scope::Warp),
+                     [&](const Expr *Condition) {
+                       return followsOwnData(Condition, analysis());
+                     })) {
+      Found.Level = Severity::Note;
+      Found.Message += "; the data decide how often that happens";
+    }
   }
 }
 
