@@ -7,7 +7,7 @@
 #define HALF_OF(v) ((v) * 0.51) // note unsafe: '0.51' pulls
 // FIXED: #define HALF_OF(v) ((v) * 0.51f)
 #define SCALE(v, k) ((v) * (k))
-#define SHARED(v) ((v) * 0.7) // warning manual: every use of 'SHARED'
+#define SHARED(v) ((v) * 0.7) // note manual: every use of 'SHARED'
 constexpr double Drag = 0.9;
 
 __host__ __device__ float constants(float x, float y, int n) {
@@ -28,7 +28,7 @@ __host__ __device__ float constants(float x, float y, int n) {
   auto deduced = x * 0.5; // note unsafe: a float result is acceptable
   int cell = y * 0.5; // note unsafe
   for (int i = 0; i < n; ++i)
-    if (x > 0.1) // warning unsafe: x > 0.1f
+    if (x > 0.1) // note unsafe: x > 0.1f
       x = SHARED(x);
   return x + cell + (float)deduced;
 }

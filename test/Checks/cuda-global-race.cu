@@ -78,3 +78,7 @@ void launch_in_handler(double *x) {
     alone<<<1, 1>>>(x, x + 1);
   }
 }
+
+__global__ void perhaps_for_one_thread(float *sums, const float *in) {
+  sums[blockIdx.x] += in[blockIdx.x * blockDim.x + threadIdx.x]; // note unsafe: supposes several threads
+}

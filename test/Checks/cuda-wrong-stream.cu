@@ -81,3 +81,6 @@ void copies_on_another_path(int *x, int *host, bool small, cudaStream_t stream) 
 
 void *allocate(size_t bytes, cudaStream_t stream = 0);
 void allocates(cudaStream_t stream) { kernel<<<1, 32, 0, stream>>>((int *)allocate(4)); }
+
+#include <vector>
+void collects(std::vector<cudaStream_t> &all, cudaStream_t stream) { all.push_back(0); }

@@ -31,7 +31,8 @@ __global__ void conflicts(float *out, int n) {
   for (int k = 0; k < n; ++k) {
     out[0] += cells[threadIdx.x * 6]; // note manual: 2-way
     out[1] += cells[threadIdx.x * 12]; // note manual: 4-way
-    out[2] += cells[threadIdx.x * 24]; // warning manual: 8-way
+    out[2] += cells[threadIdx.x * 24]; // note manual: 8-way
+    out[3] += cells[threadIdx.x * 16]; // warning manual: 16-way
   }
 }
 
@@ -232,3 +233,35 @@ __global__ void columnSums(float *out, int n) {
     out[threadIdx.y * n + threadIdx.x] = cells[threadIdx.y + 8][threadIdx.x];
 }
 void launchColumnSums(float *out, int n) { columnSums<<<n, dim3(16, 16)>>>(out, n); }
+
+__global__ void rowsPerWarp(float *out, int rows) {
+  __shared__ float sums[272];
+  for (int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32; row < rows; row += blockDim.x / 32) {
+    sums[threadIdx.x] = out[row];
+    __syncthreads(); // note manual: threads that have ended
+    float next = sums[threadIdx.x + 16];
+    __syncthreads(); // note manual: threads that have ended
+    out[row * 256 + threadIdx.x] = next;
+  }
+}
+
+static __device__ void push(int *queue, int size) {
+  if (threadIdx.x >= size) {
+    printf("the queue is full");
+    return;
+  }
+  __syncthreads(); // note manual: only after a failure
+}
+__global__ void pushes(int *queue, int size) {
+  push(queue, size);
+  while (__any_sync(~0u, queue[threadIdx.x]) >= 32)
+    __syncthreads(); // note manual: only if they always agree
+  __syncthreads();
+}
+
+__device__ bool anyTiny(float x, int n) {
+  bool tiny = false;
+  for (int i = 0; i < n; ++i, x *= 0.5f)
+    tiny |= x < 1e-3; // note unsafe
+  return tiny;
+}

@@ -1,4 +1,5 @@
 #include "Analysis/Trace/Machine.h"
+#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 
@@ -60,13 +61,23 @@ void Machine::runBlock(const CompoundStmt *Block) {
   Here = Outer;
 }
 
+/// Clang silently drops an initializer that it could not read.
+static bool lostInitializer(const VarDecl *Variable) {
+  const ASTContext &Context = Variable->getASTContext();
+  if (Variable->hasInit())
+    return false;
+  std::optional<Token> Next = Lexer::findNextToken(
+      Variable->getEndLoc(), Context.getSourceManager(), Context.getLangOpts());
+  return Next && Next->isOneOf(tok::equal, tok::l_paren, tok::l_brace);
+}
+
 void Machine::declare(const VarDecl *Variable) {
   if (!Variable || !Variable->hasLocalStorage() ||
       Variable->hasAttr<CUDASharedAttr>())
     return;
   Value Address = temporary(Variable);
   Address.Base->Declared = Variable;
-  if (Variable->isInvalidDecl())
+  if (Variable->isInvalidDecl() || lostInitializer(Variable))
     return blur(*Address.Base, freshInEachThread());
   if (Variable->hasInit())
     initialize(Address, Variable->getType(), Variable->getInit());

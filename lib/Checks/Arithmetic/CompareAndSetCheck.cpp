@@ -358,7 +358,7 @@ private:
                              Found.IsMinimum ? "smaller" : "larger",
                              quote(Found.Comparison.Left),
                              quote(Found.Comparison.Right), Outcome))
-            .gains(gainAt(Found.Code, 2))
+            .gains(gainAt(Found.Code, 1))
             .advise("call '" +
                     (Type->isRealFloatingType()
                          ? "f" + Which.str() + (isFloat(Type) ? "f" : "")

@@ -237,7 +237,8 @@ private:
         Slow && (Region.HasCall || Region.Steps >= CostlyStepsOnce);
     // With fast FP64, a lone step shows only in a loop that does little else.
     bool IsSlight = !Slow && !Region.HasCall && Region.Steps <= 1;
-    Severity Level = IsFree                            ? Severity::Note
+    bool OnlyCompares = IsSlight && Region.Root->isKnownToHaveBooleanValue();
+    Severity Level = IsFree || OnlyCompares            ? Severity::Note
                      : CostsOnce                       ? Severity::Warning
                      : !Slow && isHiddenByLoop(Region) ? Severity::Note
                      : IsSlight ? warningInTightLoop(Region.Root, analysis())

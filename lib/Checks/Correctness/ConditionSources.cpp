@@ -25,12 +25,19 @@ static bool namesWarp(const Expr *Index, DeviceAnalysis &Analysis,
   });
 }
 
+static const CallExpr *asVote(const Expr *E) {
+  const auto *Call = dyn_cast<CallExpr>(E->IgnoreParenImpCasts());
+  return Call && llvm::is_contained({"__all_sync", "__any_sync"},
+                                    libraryCallee(Call))
+             ? Call
+             : nullptr;
+}
+
 bool votesOnSharedData(const Expr *Condition, DeviceAnalysis &Analysis) {
   if (const Expr *Definition = Analysis.singleDefinition(asVariable(Condition)))
     Condition = Definition;
-  const auto *Vote = dyn_cast<CallExpr>(Condition->IgnoreParenImpCasts());
-  if (!Vote ||
-      !llvm::is_contained({"__all_sync", "__any_sync"}, libraryCallee(Vote)))
+  const CallExpr *Vote = asVote(Condition);
+  if (!Vote)
     return false;
   bool ReadsShared = false, ReadsOther = false;
   walkSources(Vote->getArg(1), Analysis, [&](const Expr *E) {
@@ -68,6 +75,12 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
         return Analysis.uniformity(cast<Expr>(Side)).variesIn(Scope::Block);
       }))
     return false;
+  // A vote that is ordered against a number has one outcome.
+  if (const auto *Test =
+          dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
+      Test && Test->isRelationalOp() && asVote(Test->getLHS()) &&
+      constantValue(Test->getRHS(), Analysis.context()) > 1)
+    return false;
   bool Differs = false;
   walkSources(Condition, Analysis, [&](const Expr *E) {
     if (std::optional<LaunchVariable> Named = asLaunchVariable(E)) {
@@ -89,7 +102,8 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
     // A helper without arguments gives the thread's position.
     if ((Call && Call->getNumArgs() == 0) ||
         (isa_and_nonnull<ParmVarDecl>(asVariable(E)) &&
-         !asVariable(E)->getType()->isReferenceType()))
+         !asVariable(E)->getType()->isReferenceType() &&
+         !Analysis.isEverChanged(asVariable(E))))
       Differs |= Analysis.uniformity(E).variesIn(Scope::Block);
     return true;
   });

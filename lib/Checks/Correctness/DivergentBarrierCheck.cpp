@@ -152,7 +152,17 @@ private:
   /// Whether \p Owner, which holds \p Call, is as harmless as an early return.
   bool actsLikeEarlyReturn(const Stmt *Owner, const CallExpr *Call) {
     return othersOnlyEnd(Owner) && collectiveOf(Call) == Collective::Block &&
-           !readOfLaterSlot(slotsFilledIn(Owner, analysis()), Call, analysis());
+           (isLoop(Owner) || !readOfLaterSlot(slotsFilledIn(Owner, analysis()),
+                                              Call, analysis()));
+  }
+
+  /// Whether \p Exit is a way out that says what went wrong.
+  static bool reportsFailure(const Stmt *Exit) {
+    return isa<IfStmt>(Exit) && contains(Exit, [](const Stmt *S) {
+             return isa<CallExpr>(S) &&
+                    llvm::is_contained({"printf", "__assert_fail", "__trap"},
+                                       libraryCallee(cast<CallExpr>(S)));
+           });
   }
 
   std::string nameOf(const CallExpr *Call) {
@@ -201,6 +211,8 @@ private:
     const char *Doubt = nullptr;
     if (!IsCertain && !plainlyDiffersInBlock(Condition, analysis()))
       Doubt = "that is right only if they always agree";
+    else if (!Encloses && reportsFailure(Owner))
+      Doubt = "that happens only after a failure";
     else if (!IsCertain && Encloses && !BothArms &&
              actsLikeEarlyReturn(Owner, Call))
       Doubt = "that is undefined, though a barrier does not wait for threads "

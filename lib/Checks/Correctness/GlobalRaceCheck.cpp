@@ -139,6 +139,12 @@ private:
                              Witnesses + " both update " + quote(E.Code) +
                                  " without an atomic, so the result depends on "
                                  "their timing");
+    // A kernel that picks its data by block may be for blocks of one thread.
+    if (Run.IsGuessed && Apart && Apart->Which == LaunchVariable::ThreadIdx &&
+        (E.Address.Sources & FromBlock)) {
+      Found.Level = Severity::Note;
+      Found.Message += "; this supposes several threads in a block";
+    }
     // Threads that only repeat each other must not each add their share.
     if (Apart && !Run.reads(*Apart) && Apart->Axis > 0)
       Found.advise(llvm::formatv(

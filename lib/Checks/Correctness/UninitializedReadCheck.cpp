@@ -1,6 +1,5 @@
 #include "Checks/Correctness/RoundedGrid.h"
 #include "Checks/Correctness/TraceCheck.h"
-#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 
@@ -54,17 +53,8 @@ private:
     return false;
   }
 
-  /// Clang silently drops an initializer that it could not read.
-  bool lostInitializer(const Decl *Variable) const {
-    std::optional<Token> Next = Lexer::findNextToken(
-        Variable->getEndLoc(), context().getSourceManager(),
-        context().getLangOpts());
-    return Next && Next->isOneOf(tok::equal, tok::l_paren, tok::l_brace);
-  }
-
   void reportRead(const Trace &Run, const StaleRead &Read) {
-    if (lostInitializer(Read.From->Declared) ||
-        !isNews(Read.Code,
+    if (!isNews(Read.Code,
                 Read.IsCertain ? Severity::Error : Severity::Warning))
       return;
     std::string Name = Read.From->Declared->getNameAsString();

@@ -150,7 +150,9 @@ private:
   /// The argument that gives the default stream: a default, or a plain 0.
   const Expr *defaultStreamIn(const CallExpr *Call) const {
     const CallExpr *Carrier = carrierOf(Call);
-    if (!Carrier || libraryCallee(Call).contains("CallConfiguration") ||
+    // A container of streams starts no work.
+    if (!Carrier || libraryNamespace(Call) == "std" ||
+        libraryCallee(Call).contains("CallConfiguration") ||
         libraryCallee(Call).starts_with("cudaEventRecord"))
       return nullptr;
     for (auto [Index, Argument] : llvm::enumerate(Carrier->arguments())) {

@@ -128,7 +128,7 @@ private:
                    ", or ones an odd number of words apart");
     }
     // A mild conflict is not worth a new layout by hand.
-    if (Found.Fixes.empty() && degreeOf(Sample) <= LeftByPadding)
+    if (Found.Fixes.empty() && degreeOf(Sample) < CostlyOnce)
       Found.Level = Severity::Note;
   }
 

@@ -88,9 +88,10 @@ private:
   StringRef doubtAbout(const MemoryAccess &Access, const WarpAccess &Sample,
                        const IndexForm &Stride, bool HasRewrite) const {
     std::optional<int64_t> Bytes = Stride.asConstant();
-    if (!Bytes && isNamedLike(Stride.terms()[0].Symbols,
-                              "chan|class|attr|param|coef|scale|skip|"
-                              "comp(onent)?s?$|bpp|^n(um)?_?dims?$"))
+    if (!Bytes &&
+        isNamedLike(Stride.terms()[0].Symbols,
+                    "chan|(^|[._])ch?$|class|attr|param|coef|scale|skip|"
+                    "comp(onent)?s?$|bpp|^n(um)?_?dims?$"))
       return "it costs little if that is only a few";
     if (Bytes && llvm::AbsoluteValue(*Bytes) < CacheLine)
       return "the cache makes up for much of that";
