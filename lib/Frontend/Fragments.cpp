@@ -23,17 +23,18 @@ static FileStatus statusOf(const Results &Run, StringRef File) {
   return Report == Run.Files.end() ? FileStatus::Failed : Report->Status;
 }
 
-/// Replaces what \p Run says of \p File with what \p Better says of it.
-static void replace(Results &Run, Results Better, StringRef File) {
-  auto IsHere = [&](const auto &Record) { return Record.File == File; };
+/// Replaces what \p Run says of \p Files with what \p Better says of them.
+static void replace(Results &Run, Results Better, const StringSet<> &Files) {
+  auto IsHere = [&](const auto &Record) { return Files.contains(Record.File); };
   auto IsElsewhere = [&](const auto &Record) { return !IsHere(Record); };
   erase_if(Run.Files, IsHere);
   erase_if(Run.Findings, IsHere);
   erase_if(Better.Files, IsElsewhere);
   erase_if(Better.Findings, IsElsewhere);
   erase_if(Better.Suppressed, IsElsewhere);
-  // What the file's own reading compiles and asks for is void as well.
-  erase_if(Run.Builds, [&](const BuildRecord &B) { return B.Unit == File; });
+  // What a file's own reading compiles and asks for is void as well.
+  erase_if(Run.Builds,
+           [&](const BuildRecord &B) { return Files.contains(B.Unit); });
   append(Run, std::move(Better));
 }
 
@@ -53,22 +54,34 @@ Error rereadFragments(Results &Run, const Project &Inputs,
   LintOptions Unsharded = Options;
   Unsharded.Part.reset();
 
+  // One includer may hold many fragments, and is read once for all of them.
+  std::map<std::string, Project> ByIncluder;
   for (const std::string &File : Incomplete) {
     std::vector<CompileCommand> Includers =
         expectedToOptional(findIncluders(File, Inputs.Request))
             .value_or(std::vector<CompileCommand>());
     if (Includers.empty() || commandOf(Inputs, Includers.front().File))
       continue;
-    Project Whole = {{Includers.front()}, {*commandOf(Inputs, File)}};
+    Project &Whole = ByIncluder[Includers.front().File];
+    Whole.Commands = {Includers.front()};
+    Whole.Fallbacks.push_back(*commandOf(Inputs, File));
     Whole.Request = Inputs.Request;
-    Whole.Guesses = {"'" + displayPath(File, Run.Root) +
-                     "' does not stand alone, so it is read through '" +
-                     displayPath(Includers.front().File, Run.Root) + "'"};
+  }
+  for (const auto &[Includer, Whole] : ByIncluder) {
     Expected<Results> Again = lint(Whole, Unsharded);
     if (!Again)
       return Again.takeError();
-    if (statusOf(*Again, File) < statusOf(Run, File))
-      replace(Run, std::move(*Again), File);
+    StringSet<> Improved;
+    for (const CompileCommand &Fragment : Whole.Fallbacks)
+      if (statusOf(*Again, Fragment.File) < statusOf(Run, Fragment.File)) {
+        Improved.insert(Fragment.File);
+        Again->Guesses.push_back(
+            "'" + displayPath(Fragment.File, Run.Root) +
+            "' does not stand alone, so it is read through '" +
+            displayPath(Includer, Run.Root) + "'");
+      }
+    if (!Improved.empty())
+      replace(Run, std::move(*Again), Improved);
   }
   normalize(Run);
   return Error::success();

@@ -67,7 +67,7 @@ __global__ void half_filled(float *data, int n) {
   __shared__ float tile[256];
   if (threadIdx.x >= n) return;
   tile[threadIdx.x] = data[threadIdx.x];
-  __syncthreads(); // warning manual: leave unwritten
+  __syncthreads(); // note manual: leave unwritten
   data[threadIdx.x] = tile[255 - threadIdx.x];
   __syncthreads();
 }

@@ -80,5 +80,5 @@ void launch_in_handler(double *x) {
 }
 
 __global__ void perhaps_for_one_thread(float *sums, const float *in) {
-  sums[blockIdx.x] += in[blockIdx.x * blockDim.x + threadIdx.x]; // note unsafe: supposes several threads
+  sums[blockIdx.x] += in[blockIdx.x * blockDim.x + threadIdx.x]; // note unsafe: supposes a launch
 }

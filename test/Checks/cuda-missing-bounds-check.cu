@@ -166,3 +166,18 @@ void shapes(float *x, const Tensor &t, int n, int width) {
   wraps_around<<<(n * width + 255) / 256, 256>>>(x, n, width);
   partial_sums<<<(n + 1023) / 1024, 256>>>(x, n);
 }
+
+// A bound on the columns is none on the index of a pixel.
+__global__ void early_pixel(float *out, const float *in, int pitch, int width, int height) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+  int at = y * pitch + x;
+  float value = in[at]; // warning manual: is read before its index is tested
+  if (x < width && y < height)
+    out[at] = value;
+}
+
+__global__ void even_cells(float *out, int n) {
+  int at = 2 * (blockIdx.x * blockDim.x + threadIdx.x);
+  out[at] = 0; // warning manual: the grid is rounded up
+}
+void launch_even_cells(float *out, int n) { even_cells<<<(n + 255) / 256, 256>>>(out, n); }

@@ -254,3 +254,11 @@ __global__ void under_an_unknown_test(int *out) {
     best = own; // warning manual
   }
 }
+
+__global__ void should_be_local(float *x) {
+  __shared__ float own;
+  own = x[threadIdx.x]; // warning manual: in this one access
+  own += 0.5f;
+  x[threadIdx.x] = own;
+}
+void launch_should_be_local(float *x) { should_be_local<<<1, 64>>>(x); }

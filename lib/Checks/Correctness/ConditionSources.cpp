@@ -110,15 +110,4 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
   return Differs;
 }
 
-bool onlyPicksRows(const Expr *Condition, DeviceAnalysis &Analysis) {
-  std::array<bool, 3> Axes = {};
-  walkSources(Condition, Analysis, [&](const Expr *E) {
-    if (std::optional<LaunchVariable> Named = asLaunchVariable(E);
-        Named && Named->Which == LaunchVariable::ThreadIdx)
-      Axes[Named->Axis] = true;
-    return true;
-  });
-  return !Axes[0] && (Axes[1] || Axes[2]);
-}
-
 } // namespace warplint

@@ -15,7 +15,4 @@ bool votesOnSharedData(const clang::Expr *Condition, DeviceAnalysis &Analysis);
 bool plainlyDiffersInBlock(const clang::Expr *Condition,
                            DeviceAnalysis &Analysis);
 
-/// Whether \p Condition follows from `threadIdx.y` or `.z`, and not from `.x`.
-bool onlyPicksRows(const clang::Expr *Condition, DeviceAnalysis &Analysis);
-
 } // namespace warplint

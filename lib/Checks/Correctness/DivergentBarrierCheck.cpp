@@ -1,5 +1,6 @@
 #include "Analysis/BlockAgreement.h"
 #include "Analysis/Trace/Traces.h"
+#include "Analysis/ValueSources.h"
 #include "Checks/Check.h"
 #include "Checks/Correctness/ConditionSources.h"
 #include "Checks/Correctness/UnwrittenSlots.h"
@@ -213,6 +214,10 @@ private:
       Doubt = "that is right only if they always agree";
     else if (!Encloses && reportsFailure(Owner))
       Doubt = "that happens only after a failure";
+    else if (!Encloses && contains(Owner, llvm::IsaPred<ContinueStmt>) &&
+             agreement(Condition) != Agreement::Disagree &&
+             !followsOwnData(Condition, analysis()))
+      Doubt = "that is right only if whole blocks skip a round";
     else if (!IsCertain && Encloses && !BothArms &&
              actsLikeEarlyReturn(Owner, Call))
       Doubt = "that is undefined, though a barrier does not wait for threads "
@@ -242,10 +247,8 @@ private:
     if (!Read)
       return;
     std::string Text = conditionText(Condition);
-    // Rows that each work on an item of their own do not read another's part.
-    report(Call,
-           onlyPicksRows(Condition, analysis()) ? Severity::Note
-                                                : Severity::Warning,
+    // The sizes that the host passes mostly keep the reads from those slots.
+    report(Call, Severity::Note,
            llvm::formatv("threads that return on {0} never reach {1}, and "
                          "leave unwritten their part "
                          "of the shared memory that it publishes",

@@ -139,11 +139,10 @@ private:
                              Witnesses + " both update " + quote(E.Code) +
                                  " without an atomic, so the result depends on "
                                  "their timing");
-    // A kernel that picks its data by block may be for blocks of one thread.
-    if (Run.IsGuessed && Apart && Apart->Which == LaunchVariable::ThreadIdx &&
-        (E.Address.Sources & FromBlock)) {
+    // The host may well launch one thread, or one row of blocks.
+    if (Apart && !Run.Of->Call) {
       Found.Level = Severity::Note;
-      Found.Message += "; this supposes several threads in a block";
+      Found.Message += "; this supposes a launch that has both";
     }
     // Threads that only repeat each other must not each add their share.
     if (Apart && !Run.reads(*Apart) && Apart->Axis > 0)

@@ -88,4 +88,18 @@ std::optional<EarlyLoad> findEarlyLoad(const FunctionDecl *Kernel,
   return std::nullopt;
 }
 
+bool countsItems(const Expr *Access, DeviceAnalysis &Analysis) {
+  const KernelModel &Model = modelOf(Analysis.functionOf(Access), Analysis);
+  for (const Event &E : Model.Events) {
+    if (!E.isAccess() || !isa<Expr>(E.Code) ||
+        cast<Expr>(E.Code)->IgnoreParenImpCasts() != Access)
+      continue;
+    for (unsigned Axis = 0; Axis < 3; ++Axis)
+      if (E.Address.strideIn(Model.threadIdx(Axis)) == Poly(E.Bytes))
+        return (E.Address.dependence() & depends::OnThreadIdx) ==
+               depends::on({LaunchVariable::ThreadIdx, Axis});
+  }
+  return false;
+}
+
 } // namespace warplint

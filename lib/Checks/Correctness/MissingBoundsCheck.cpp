@@ -113,7 +113,7 @@ private:
     const FunctionDecl *Kernel = analysis().functionOf(Access);
     if (!Index || Kernel != Bound->getDeclContext() ||
         !Bound->getIdentifier() || analysis().isEverChanged(Index) ||
-        analysis().isEverChanged(Bound))
+        analysis().isEverChanged(Bound) || !countsItems(Access, analysis()))
       return;
     if (!tightenTest(Found, Access, Index, Bound))
       returnEarly(Found, Kernel, Index, Bound);

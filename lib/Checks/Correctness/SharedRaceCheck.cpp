@@ -135,6 +135,13 @@ private:
   void reportRace(const Trace &Run, const Race &Met) {
     const Event &Earlier = *Met.Earlier, &Later = *Met.Later;
     bool IsProven = isProven(Run, Met);
+    // A variable in which each thread keeps its own value has that one fault.
+    const ValueDecl *Variable = Later.Address.Base->Declared;
+    if (Overwritten.lookup_or(Variable, Later.Code) != Later.Code)
+      return;
+    if (&Earlier == &Later && Later.Is == Event::Write &&
+        !Variable->getType()->isArrayType())
+      Overwritten[Variable] = Later.Code;
     if (!speaksForStatement(Later.Code, IsProven) ||
         !isNews(Later.Code, IsProven ? Severity::Error : Severity::Warning))
       return;
@@ -229,6 +236,7 @@ private:
   }
 
   std::map<std::pair<SourceLocation, bool>, SourceLocation> Speakers;
+  llvm::DenseMap<const ValueDecl *, const Expr *> Overwritten;
 };
 
 RegisterCheck<SharedRaceCheck> Entry({"cuda-shared-race",

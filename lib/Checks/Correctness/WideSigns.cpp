@@ -1,4 +1,5 @@
 #include "Checks/Correctness/WideSigns.h"
+#include "Analysis/ValueSources.h"
 #include "Checks/Correctness/OverflowRisk.h"
 #include "Checks/Correctness/SizeOrigins.h"
 
@@ -35,6 +36,12 @@ bool isIndexType(const Expr *E) {
   return Named && Named->getDecl()->getName().contains_insensitive("index");
 }
 
+bool picksImageRow(const Expr *Position, DeviceAnalysis &Analysis) {
+  return hasSource(Position, Analysis, [](const Expr *E) {
+    return asLaunchVariable(E) == LaunchVariable{LaunchVariable::ThreadIdx, 1};
+  });
+}
+
 std::optional<WideSign> signInFactors(const Expr *Position, const Expr *Size,
                                       DeviceAnalysis &Analysis) {
   auto &Risk = Analysis.shared<OverflowRisk>();
@@ -50,7 +57,8 @@ std::optional<WideSign> signInFactors(const Expr *Position, const Expr *Size,
                     "is an offset in 32 bits, though its stride has 64 before "
                     "it is narrowed",
                     "the stride is narrowed here",
-                    /*IsWeak=*/isIndexType(Size->IgnoreParenImpCasts())};
+                    /*IsWeak=*/isIndexType(Size->IgnoreParenImpCasts()) ||
+                        picksImageRow(Position, Analysis)};
   if (const Expr *Row = Risk.loadOfRow(Position, Size);
       Row && Risk.bitsOf(Row) == 64)
     return WideSign{

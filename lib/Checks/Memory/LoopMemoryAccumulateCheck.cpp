@@ -62,7 +62,7 @@ private:
         For && Space == MemorySpace::Unknown &&
         !roundsOf(For, SmallMatrix, analysis()).empty())
       return 0;
-    return Space == MemorySpace::Shared ? cost::SharedAccess
+    return Space == MemorySpace::Shared ? cost::SharedAccess / 2
                                         : 2 * cost::GlobalAccess;
   }
 

@@ -6,8 +6,8 @@ using namespace clang;
 namespace warplint {
 namespace {
 
-/// From this degree on, a conflict costs time even where it happens once.
-constexpr unsigned CostlyOnce = 16;
+/// From this degree on, a conflict repays a change that is made by hand.
+constexpr unsigned WorthNewLayout = 16;
 /// Rows that are padded to stay aligned for wide loads conflict up to this
 /// much.
 constexpr unsigned LeftByPadding = 4;
@@ -44,7 +44,7 @@ private:
         (hasAlignedPadding(*Worst) ||
          (Array && isPaddedOnPurpose(Array, analysis()))))
       return std::nullopt;
-    bool IsCostly = Degree >= CostlyOnce ||
+    bool IsCostly = Degree == WarpSize ||
                     (Degree > 1 && analysis().loopDepth(Access.LValue) > 0);
     // A mild conflict that only some threads meet, once, is not worth a look.
     if (!IsCostly && !ReportAll &&
@@ -128,7 +128,7 @@ private:
                    ", or ones an odd number of words apart");
     }
     // A mild conflict is not worth a new layout by hand.
-    if (Found.Fixes.empty() && degreeOf(Sample) < CostlyOnce)
+    if (Found.Fixes.empty() && degreeOf(Sample) < WorthNewLayout)
       Found.Level = Severity::Note;
   }
 
