@@ -265,3 +265,20 @@ __device__ bool anyTiny(float x, int n) {
     tiny |= x < 1e-3; // note unsafe
   return tiny;
 }
+
+__global__ void twoSteps(float *out) {
+  if (threadIdx.x < 32) {
+    __syncthreads(); // error manual
+    __syncthreads(); // note manual: an earlier barrier
+  }
+}
+__global__ void roles(float *out) {
+  if (threadIdx.x < 32)
+    __syncthreads(); // note manual: pair up
+  else
+    __syncthreads(); // note manual: pair up
+}
+void launchSteps(float *out) {
+  twoSteps<<<1, 64>>>(out);
+  roles<<<1, 64>>>(out);
+}

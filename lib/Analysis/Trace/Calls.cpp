@@ -35,6 +35,11 @@ void Machine::bind(const ParmVarDecl *Parameter, const Value &Argument) {
 
 Value Machine::enter(const FunctionDecl *Function, const Value &This,
                      ArrayRef<Value> Arguments, const Expr *Call) {
+  // Clang silently drops the statements that use an invalid member.
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+      Method && isOnHost())
+    Out.MetUnreadCode |= llvm::any_of(Method->getParent()->decls(),
+                                      std::mem_fn(&Decl::isInvalidDecl));
   // The result's owner is not the call, whose temporary may be `this`.
   Frames.push_back({Function, This, temporary(Function->getBody())});
   for (auto [Index, Parameter] : llvm::enumerate(Function->parameters())) {

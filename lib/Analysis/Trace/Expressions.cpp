@@ -113,6 +113,7 @@ Value Machine::evaluateUnfollowed(const Expr *E) {
     return resultOf(E, Value::unknown(mix(0, E->getStmtClass())));
   // What could not be parsed may have been a barrier.
   Out.HasOwnSynchronization |= E->containsErrors() || isa<StmtExpr>(E);
+  Out.MetUnreadCode |= E->containsErrors();
   walk(E, [&](const Stmt *Part) {
     const auto *Name = dyn_cast<DeclRefExpr>(Part);
     const auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;

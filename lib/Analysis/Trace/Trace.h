@@ -155,6 +155,8 @@ struct Trace {
   bool IsComplete = true;
   /// Threads wait for each other by means that are not followed.
   bool HasOwnSynchronization = false;
+  /// It came across code with an error, which may have set any value.
+  bool MetUnreadCode = false;
 
   /// One bit for each of `threadIdx.x` and its kin that the run came across.
   unsigned VariablesRead = 0;

@@ -166,6 +166,13 @@ private:
            });
   }
 
+  /// `threadIdx.x < 64`, as a kernel has it that gives its warps roles.
+  bool splitsWholeWarps(const Expr *Condition) {
+    std::optional<Binary> Test = asBinary(Condition, BO_LT);
+    return Test &&
+           constantValue(Test->Right, context()).value_or(1) % WarpSize == 0;
+  }
+
   std::string nameOf(const CallExpr *Call) {
     const FunctionDecl *Callee = calleeOf(Call);
     if (collectiveOf(Call) == Collective::Block)
@@ -210,7 +217,13 @@ private:
       Advice = "replace the barriers in both branches on {0} with one that all "
                "threads reach";
     const char *Doubt = nullptr;
-    if (!IsCertain && !plainlyDiffersInBlock(Condition, analysis()))
+    // One change mends all the barriers under a condition.
+    if (IsCertain && !Proven.insert(Condition).second)
+      Doubt = "so it is with an earlier barrier";
+    else if (BothArms && splitsWholeWarps(Condition))
+      Doubt = "that is undefined, though barriers that whole warps reach in "
+              "turn pair up";
+    else if (!IsCertain && !plainlyDiffersInBlock(Condition, analysis()))
       Doubt = "that is right only if they always agree";
     else if (!Encloses && reportsFailure(Owner))
       Doubt = "that happens only after a failure";
@@ -223,9 +236,9 @@ private:
       Doubt = "that is undefined, though a barrier does not wait for threads "
               "that have ended";
     report(Call,
-           IsCertain ? Severity::Error
-           : Doubt   ? Severity::Note
-                     : Severity::Warning,
+           Doubt       ? Severity::Note
+           : IsCertain ? Severity::Error
+                       : Severity::Warning,
            llvm::formatv(
                "{0} {1} {2}, as {3} {4} between them; {5}",
                IsCertain ? "only some of a block's threads reach"
@@ -263,6 +276,7 @@ private:
 
   llvm::DenseMap<const FunctionDecl *, bool> HasBarrier;
   llvm::DenseMap<const Expr *, Agreement> Agreements;
+  llvm::DenseSet<const Expr *> Proven;
 };
 
 RegisterCheck<DivergentBarrierCheck> Entry({"cuda-divergent-barrier",

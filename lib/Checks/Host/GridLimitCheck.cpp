@@ -30,38 +30,37 @@ private:
     for (const Trace &Run : analysis().shared<Traces>().onHost())
       for (const Launch &Each : Run.Launches)
         if (!Reported.contains(Each.Call) &&
-            (isRefused(Each) || isHalfTested(Each)))
+            (isRefused(Run, Each) || isHalfTested(Each)))
           Reported.insert(Each.Call);
   }
 
-  bool refuse(const Launch &Of, const Twine &Fault, const Twine &Advice) {
-    report(Of.Call, Severity::Error, Fault + ", so the kernel does not run")
-        .atMacroUse()
-        .advise(Advice);
-    return true;
-  }
-
-  bool isRefused(const Launch &Of) {
+  bool isRefused(const Trace &Run, const Launch &Of) {
+    auto Refuse = [&](const Twine &Fault, const Twine &Advice) {
+      report(Of.Call, Run.MetUnreadCode ? Severity::Note : Severity::Error,
+             Fault + (Run.MetUnreadCode
+                          ? ", unless code that was not read changes that"
+                          : ", so the kernel does not run"))
+          .atMacroUse()
+          .advise(Advice);
+      return true;
+    };
     int64_t Threads = 1;
     for (unsigned Axis = 0; Axis < 3; ++Axis) {
       std::optional<int64_t> Blocks = Of.Grid[Axis].known(),
                              Extent = Of.Block[Axis].known();
       if (Blocks == 0 || Extent == 0)
-        return refuse(
-            Of,
+        return Refuse(
             llvm::formatv("the {0}'s {1} is 0", Blocks == 0 ? "grid" : "block",
                           "xyz"[Axis]),
             "round the quotient up, and skip the launch when there is "
             "no work");
       if (Blocks > MaxGrid[Axis])
-        return refuse(Of,
-                      llvm::formatv("the grid's {0} is {1}, but ends at {2}",
+        return Refuse(llvm::formatv("the grid's {0} is {1}, but ends at {2}",
                                     "xyz"[Axis], *Blocks, MaxGrid[Axis]),
                       "put the longest axis along x, or cap the grid and let "
                       "each block loop");
       if (Extent > MaxBlock[Axis])
-        return refuse(Of,
-                      llvm::formatv("the block's {0} is {1}, but ends at {2}",
+        return Refuse(llvm::formatv("the block's {0} is {1}, but ends at {2}",
                                     "xyz"[Axis], *Extent, MaxBlock[Axis]),
                       "use smaller blocks, and more of them");
       Threads *= Extent.value_or(1);
@@ -70,8 +69,7 @@ private:
         Of.Kernel ? launchBound(Of.Kernel) : std::nullopt;
     unsigned Limit = Bound > 0 ? *Bound : MaxBlockThreads;
     return Threads > Limit &&
-           refuse(Of,
-                  llvm::formatv(
+           Refuse(llvm::formatv(
                       "the block has {0} threads, but {1} {2}", Threads,
                       Bound > 0 ? "'__launch_bounds__' allows" : "ends at",
                       Limit),
