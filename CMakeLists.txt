@@ -16,6 +16,7 @@ endif()
 option(WARPLINT_WERROR "Treat compiler warnings as errors" OFF)
 option(WARPLINT_TESTS "Build the tests" ON)
 option(WARPLINT_BATCHES "Compile several files at a time; needs Python" OFF)
+option(WARPLINT_STATIC_CLANG "Link Clang into warplint, which then starts sooner" OFF)
 option(WARPLINT_SANITIZE "Check memory and undefined behaviour, and build the fuzzers" OFF)
 set(WARPLINT_SYSROOT "" CACHE PATH "An older glibc to link the runner with")
 

@@ -41,8 +41,17 @@ if(NOT LLVM_ENABLE_RTTI)
 endif()
 
 add_library(llvm-with-clang INTERFACE)
-target_link_libraries(llvm-with-clang INTERFACE
-  ${CLANG_TIDY_LIBRARY} ${CLANG_CPP_LIBRARY} LLVM Threads::Threads ${CMAKE_DL_LIBS})
+if(WARPLINT_STATIC_CLANG AND EXISTS ${LLVM_LIBRARY_DIR}/libclangSema.a)
+  # Loading and relocating the shared libraries takes a tenth of the time that an edit does.
+  file(GLOB archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libLLVM[A-Z]*.a)
+  list(FILTER archives EXCLUDE REGEX "/libclang(Tidy|Daemon|StaticAnalyzer)[^/]*$")
+  target_link_libraries(llvm-with-clang INTERFACE
+    -Wl,--start-group ${CLANG_TIDY_LIBRARY} ${archives} -Wl,--end-group z zstd)
+  target_link_options(llvm-with-clang INTERFACE -no-pie LINKER:--gc-sections)
+else()
+  target_link_libraries(llvm-with-clang INTERFACE ${CLANG_TIDY_LIBRARY} ${CLANG_CPP_LIBRARY} LLVM)
+endif()
+target_link_libraries(llvm-with-clang INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 # Naming the archives leaves out LLVM's optional libraries, which a GPU machine may lack.
 add_library(llvm-support-static INTERFACE)

@@ -39,7 +39,8 @@ const IncludeWalker::File &IncludeWalker::open(StringRef Path) {
   auto [Entry, IsNew] = Files.try_emplace(Path);
   if (IsNew)
     if (ErrorOr<FileSnapshot> Read = Storage.read(Path))
-      Entry->second = {Read->CanonicalPath, includeLinesIn(Read->Contents)};
+      Entry->second = {Read->CanonicalPath, includeLinesIn(Read->Contents),
+                       Read->Contents.size()};
   return Entry->second;
 }
 

@@ -20,6 +20,7 @@ public:
     /// Canonical. Empty if the file cannot be read.
     std::string Path;
     std::vector<Line> Includes;
+    size_t Bytes = 0;
   };
 
   explicit IncludeWalker(const FileOverlay &Overlay) : Storage(Overlay) {}

@@ -1,7 +1,6 @@
 #include "Frontend/JobRunner.h"
 #include "Frontend/Compiler.h"
 #include "Frontend/PrefixPlan.h"
-#include "Frontend/SharedHeaders.h"
 #include "Support/Json.h"
 #include "llvm/Support/Threading.h"
 
@@ -104,9 +103,9 @@ void JobRunner::runRound(ArrayRef<Job> Jobs, Receiver Receive) {
   MutableArrayRef<Job> Parses(Pending.data(), Others - Pending.begin());
   for (Job &Work : Parses)
     Work.Libraries = librariesOf(*Work.Input, Walker);
-  agreeOnCommonHeaders(Parses);
+  Common.agreeOn(Parses);
   if (!Parses.empty())
-    CacheGrew |= preparePrefixes(Parses, *Store, Validator, Limits);
+    CacheGrew |= preparePrefixes(Parses, *Store, Validator, Walker, Limits);
 
   // Clang may trip over its own precompiled header, and yet read the text.
   std::vector<Job> Crashed;
@@ -134,7 +133,8 @@ void JobRunner::run(ArrayRef<Job> Jobs, Receiver Receive) {
       Further.push_back(
           {Work.Wanted, Work.Input, Target, Pass::Device, Work.ListsMisses});
     if (Read.NeedsHostPass)
-      Further.push_back({Job::Lint, Work.Input, 0, Pass::Host});
+      Further.emplace_back(Job{Job::Lint, Work.Input, 0, Pass::Host})
+          .Libraries = Work.Libraries;
     Receive(Work, std::move(Read));
   });
   runRound(Further, Receive);

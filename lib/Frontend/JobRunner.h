@@ -3,6 +3,7 @@
 
 #include "Frontend/Lint.h"
 #include "Frontend/ReadUnit.h"
+#include "Frontend/SharedHeaders.h"
 #include "Frontend/Workers.h"
 
 namespace warplint {
@@ -30,6 +31,7 @@ private:
   std::unique_ptr<Cache> Store;
   Disk Validator;
   IncludeWalker Walker;
+  SharedHeaders Common;
   WorkerLimits Limits;
   size_t Done = 0;
   size_t Total = 0;

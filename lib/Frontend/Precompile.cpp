@@ -94,6 +94,8 @@ private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     Compiler.getLangOpts().CompilingPCH = true;
+    // Otherwise each parse would instantiate what the headers' own code needs.
+    Compiler.getLangOpts().PCHInstantiateTemplates = true;
     Preprocessor &PP = Compiler.getPreprocessor();
     PP.addPPCallbacks(
         std::make_unique<LookupRecorder>(PP.getSourceManager(), Lookups));

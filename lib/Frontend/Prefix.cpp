@@ -143,6 +143,10 @@ std::optional<Prefix> PrefixChoices::take(bool PreludeOnly) {
     std::optional<Prefix> Candidate = loadFresh(keyOf(Start));
     if (!Candidate || !canUse(*Candidate, Start))
       continue;
+    // The user's text is precompiled with __CUDA_ARCH__ in view.
+    if (Settings.Reads == Pass::Host &&
+        !(Start.Spans.empty() && Candidate->Headers.empty()))
+      continue;
     for (const Opening::Span &Span : Start.Spans)
       Span.File->Text.blank(Span.Offset, Span.Length);
     Candidate->Key = keyOf(Start);

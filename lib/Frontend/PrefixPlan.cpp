@@ -1,4 +1,5 @@
 #include "Frontend/PrefixPlan.h"
+#include "Frontend/OpeningSize.h"
 #include "Frontend/Prefix.h"
 #include "Support/Files.h"
 
@@ -12,7 +13,7 @@ constexpr size_t MaxEditedFiles = 2;
 class Planner {
 public:
   Planner(ArrayRef<Job> Jobs, const Cache &Store, Disk &Validator,
-          const WorkerLimits &Limits);
+          IncludeWalker &Walker, const WorkerLimits &Limits);
 
   bool buildPreludes();
   bool buildOpenings();
@@ -37,15 +38,17 @@ private:
   ArrayRef<Job> Jobs;
   const Cache &Store;
   Disk &Validator;
+  IncludeWalker &Walker;
   const WorkerLimits &Limits;
+  std::map<std::string, size_t> Sizes;
   std::vector<Keys> KeysOf;
   bool ExpectsEdits = false;
 };
 
 Planner::Planner(ArrayRef<Job> Jobs, const Cache &Store, Disk &Validator,
-                 const WorkerLimits &Limits)
-    : Jobs(Jobs), Store(Store), Validator(Validator), Limits(Limits),
-      KeysOf(Jobs.size()) {
+                 IncludeWalker &Walker, const WorkerLimits &Limits)
+    : Jobs(Jobs), Store(Store), Validator(Validator), Walker(Walker),
+      Limits(Limits), KeysOf(Jobs.size()) {
   StringSet<> Files;
   for (size_t Job = 0; Job < Jobs.size(); ++Job) {
     Files.insert(Jobs[Job].Input->file());
@@ -102,10 +105,22 @@ std::optional<std::string> Planner::wantedOpening(size_t Job,
     size_t Stable = stableLength(Choices);
     StringRef Longest = Choices.openings().front().textInPlace();
     unsigned Served = 0;
+    bool IsHeavy = false;
+    ParseSettings Settings = Jobs[Job].settings();
+    size_t WantedSize = 0;
     for (const Opening &Start : Choices.openings()) {
-      if (Wanted && (ExpectsEdits || !Start.HasHeavyHeader))
+      if (Wanted && ExpectsEdits)
         return;
       std::string Key = Choices.keyOf(Start);
+      auto Size = [&] {
+        auto [Known, IsNew] = Sizes.try_emplace(Key);
+        return IsNew ? Known->second = sizeOf(Start, Settings, Walker)
+                     : Known->second;
+      };
+      // A longer prefix must spare its files more than it takes to make it.
+      if (Wanted && !Start.HasHeavyHeader &&
+          (IsHeavy || Served * Size() <= (Served - 1) * WantedSize))
+        continue;
       if (std::optional<Prefix> Known = Choices.loadFresh(Key)) {
         if (Choices.canUse(*Known, Start))
           return Wanted.reset();
@@ -113,7 +128,7 @@ std::optional<std::string> Planner::wantedOpening(size_t Job,
       }
       auto Shared = Sharers.find(Key);
       unsigned Count = Shared == Sharers.end() ? 0 : Shared->second.Count;
-      // Each heavy prefix costs more than a longer one would spare a few files.
+      // A shorter prefix takes the place of a longer one if it serves far more.
       bool Repays =
           ExpectsEdits || (Count >= MinSharers && 2 * Count >= 3 * Served);
       bool IsUnstable = Start.textInPlace().size() > Stable &&
@@ -121,6 +136,8 @@ std::optional<std::string> Planner::wantedOpening(size_t Job,
       if (Repays && !IsUnstable && Choices.addsToPrelude(Start)) {
         Wanted = Key;
         Served = Count;
+        IsHeavy = Start.HasHeavyHeader;
+        WantedSize = ExpectsEdits ? 0 : Size();
       }
     }
   });
@@ -176,8 +193,8 @@ bool Planner::buildOpenings() {
 } // namespace
 
 bool preparePrefixes(ArrayRef<Job> Jobs, const Cache &Store, Disk &Validator,
-                     const WorkerLimits &Limits) {
-  Planner Plan(Jobs, Store, Validator, Limits);
+                     IncludeWalker &Walker, const WorkerLimits &Limits) {
+  Planner Plan(Jobs, Store, Validator, Walker, Limits);
   bool MadePrelude = Plan.buildPreludes();
   return Plan.buildOpenings() || MadePrelude;
 }

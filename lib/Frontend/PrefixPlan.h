@@ -13,6 +13,7 @@ constexpr unsigned MinSharers = 3;
 /// openings, since one of them is likely to be edited and linted again.
 /// Returns whether it made any.
 bool preparePrefixes(llvm::ArrayRef<Job> Jobs, const Cache &Store,
-                     Disk &Validator, const WorkerLimits &Limits);
+                     Disk &Validator, IncludeWalker &Walker,
+                     const WorkerLimits &Limits);
 
 } // namespace warplint

@@ -270,11 +270,9 @@ void mapJson(JsonFields &Fields, JobResult &Read) {
 }
 
 JobResult perform(const Job &Work, const Cache *Store, Disk &Validator) {
-  // An opening is precompiled with __CUDA_ARCH__ in view.
-  JobResult Read = Work.Wanted == Job::Lint
-                       ? lintTarget(Work, Store, Validator,
-                                    /*PreludeOnly=*/Work.Reads == Pass::Host)
-                       : listTarget(Work, Validator);
+  JobResult Read = Work.Wanted == Job::Lint ? lintTarget(Work, Store, Validator,
+                                                         /*PreludeOnly=*/false)
+                                            : listTarget(Work, Validator);
   if (Work.Target == 0 && Work.Reads == Pass::Device &&
       Read.Found.Files[0].Status != FileStatus::Failed)
     addFurtherJobs(Read, Work, Validator);

@@ -1,15 +1,14 @@
 #include "Frontend/SharedHeaders.h"
 #include "Frontend/PrefixPlan.h"
-#include <map>
-#include <set>
 
 using namespace llvm;
 
 namespace warplint {
 
 using Group = std::vector<Job *>;
+using Headers = SharedHeaders::Headers;
 
-static bool includes(const Job &Work, StringRef Header) {
+static bool hasLibrary(const Job &Work, StringRef Header) {
   return any_of(Work.Libraries, [&](const LibraryInclude &Library) {
     return Library.Name == Header;
   });
@@ -17,8 +16,8 @@ static bool includes(const Job &Work, StringRef Header) {
 
 /// The common header outside \p Chosen that most of \p Members include, and how
 /// many do.
-static std::pair<std::string, size_t>
-mostIncluded(const Group &Members, const std::set<std::string> &Chosen) {
+static std::pair<std::string, size_t> mostIncluded(const Group &Members,
+                                                   const Headers &Chosen) {
   std::map<std::string, size_t> Counts;
   for (const Job *Work : Members)
     for (const LibraryInclude &Library : Work->Libraries)
@@ -30,7 +29,7 @@ mostIncluded(const Group &Members, const std::set<std::string> &Chosen) {
   return *max_element(Counts, less_second());
 }
 
-static void keepOnly(Job &Work, const std::set<std::string> &Chosen) {
+static void keepOnly(Job &Work, const Headers &Chosen) {
   erase_if(Work.Libraries, [&](const LibraryInclude &Library) {
     return Library.Weight == LibraryWeight::Common &&
            !Chosen.count(Library.Name);
@@ -40,10 +39,10 @@ static void keepOnly(Job &Work, const std::set<std::string> &Chosen) {
 /// A header is taken if two thirds of the group include it; the others then
 /// try a group of their own. A prefix with a heavy library costs too much for
 /// that, so there all must agree.
-static void split(Group Waiting, bool IsHeavy) {
+static void split(Group Waiting, bool IsHeavy, std::vector<Headers> &Agreed) {
   while (!Waiting.empty()) {
     Group Members = std::exchange(Waiting, {});
-    std::set<std::string> Chosen;
+    Headers Chosen;
     for (;;) {
       auto [Header, Count] = mostIncluded(Members, Chosen);
       size_t Needed = IsHeavy          ? Members.size()
@@ -53,7 +52,7 @@ static void split(Group Waiting, bool IsHeavy) {
         break;
       auto Others = std::stable_partition(Members.begin(), Members.end(),
                                           [&Header = Header](const Job *Work) {
-                                            return includes(*Work, Header);
+                                            return hasLibrary(*Work, Header);
                                           });
       Waiting.insert(Waiting.end(), Others, Members.end());
       Members.erase(Others, Members.end());
@@ -61,22 +60,31 @@ static void split(Group Waiting, bool IsHeavy) {
     }
     for (Job *Work : Members)
       keepOnly(*Work, Chosen);
+    if (!Chosen.empty())
+      Agreed.push_back(std::move(Chosen));
   }
 }
 
-void agreeOnCommonHeaders(MutableArrayRef<Job> Jobs) {
-  using Words = std::vector<std::string>;
-  std::map<std::tuple<LibraryWeight, Words, Words>, Group> Alike;
+void SharedHeaders::agreeOn(MutableArrayRef<Job> Jobs) {
+  std::map<Kind, Group> Alike;
   for (Job &Work : Jobs) {
     LibraryWeight Heaviest = LibraryWeight::Common;
     for (const LibraryInclude &Library : Work.Libraries)
       Heaviest = std::max(Heaviest, Library.Weight);
     ParseSettings Settings = Work.settings();
-    Alike[{Heaviest, Settings.Language, Settings.Preprocessor}].push_back(
-        &Work);
+    Kind Own = {Heaviest, Settings.Language, Settings.Preprocessor};
+    auto Earlier = find_if(Agreed[Own], [&](const Headers &Chosen) {
+      return all_of(Chosen,
+                    [&](StringRef Header) { return hasLibrary(Work, Header); });
+    });
+    if (Earlier != Agreed[Own].end())
+      keepOnly(Work, *Earlier);
+    else
+      Alike[Own].push_back(&Work);
   }
   for (auto &[Shared, Members] : Alike)
-    split(std::move(Members), std::get<0>(Shared) == LibraryWeight::Heavy);
+    split(std::move(Members), std::get<0>(Shared) == LibraryWeight::Heavy,
+          Agreed[Shared]);
 }
 
 } // namespace warplint

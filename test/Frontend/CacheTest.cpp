@@ -247,6 +247,38 @@ TEST_F(HoistingTest, FilesShareTheStandardHeadersThatAllInclude) {
   EXPECT_EQ(precompiledText(Flags), Map + Set);
 }
 
+TEST_F(HoistingTest, TheHostPassVetoesAfterAHoistedLibrary) {
+  const std::string Code = One + R"(#ifdef __CUDA_ARCH__
+using Index = int;
+#else
+using Index = int *;
+#endif
+__host__ __device__ Index cap(Index a, Index b) { if (a > b) a = b; return a; }
+)";
+  Options.Checks = "-*,cuda-compare-and-set";
+  for (StringRef Name : {"a.cu", "b.cu", "c.cu"})
+    Folder.write(Name, kernel() + Code);
+  Project Three{
+      {command("a.cu", Flags), command("b.cu", Flags), command("c.cu", Flags)}};
+  Results Run = run(Three);
+  EXPECT_EQ(precompiledText(Flags), One);
+  ASSERT_EQ(Run.Findings.size(), 3U);
+  EXPECT_EQ(Run.Findings[0].fix().Safety, Applicability::Manual);
+}
+
+TEST_F(CacheTest, MakesNoPrefixForASmallHeaderThatFewFilesAdd) {
+  Folder.write("all.h", "#pragma once\n#include <vector>\n");
+  Folder.write("few.h", "#pragma once\nint few();\n");
+  Project Six;
+  for (StringRef Name : {"a.cu", "b.cu", "c.cu", "d.cu", "e.cu", "f.cu"}) {
+    std::string Few = Name < "d" ? "#include \"few.h\"\n" : "";
+    Folder.write(Name, "#include \"all.h\"\n" + Few + kernel());
+    Six.Commands.push_back(command(Name));
+  }
+  EXPECT_EQ(run(Six).Findings.size(), 6U);
+  EXPECT_FALSE(StringRef(precompiledText()).contains("few.h"));
+}
+
 TEST_F(HoistingTest, InstantiatesAPrecompiledTemplateThatHasPragmas) {
   Folder.write(
       "system/s.h",
