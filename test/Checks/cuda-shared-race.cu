@@ -262,3 +262,14 @@ __global__ void should_be_local(float *x) {
   x[threadIdx.x] = own;
 }
 void launch_should_be_local(float *x) { should_be_local<<<1, 64>>>(x); }
+
+__global__ void mirrors(float *x) {
+  __shared__ float tile[8][8];
+  tile[threadIdx.y][threadIdx.x] = x[threadIdx.y * 8 + threadIdx.x];
+  __syncthreads();
+  if (threadIdx.y > threadIdx.x)
+    tile[threadIdx.y][threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+  else
+    tile[threadIdx.y][threadIdx.x] = tile[threadIdx.y][threadIdx.x];
+}
+void launch_mirrors(float *x) { mirrors<<<1, dim3(8, 8)>>>(x); }

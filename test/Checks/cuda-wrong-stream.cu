@@ -11,7 +11,7 @@ void strays(int *x, int *host, cudaStream_t stream) {
   // FIXED: kernel<<<1, 32, 64, stream>>>(x);
   cudaMemset(x, 0, 4); // warning unsafe
   // FIXED: cudaMemsetAsync(x, 0, 4, stream);
-  helper(x); // warning unsafe: 'helper' goes to
+  helper(x); // note unsafe: 'helper' goes to
   // FIXED: helper(x, stream);
 }
 
@@ -78,9 +78,6 @@ void copies_on_another_path(int *x, int *host, bool small, cudaStream_t stream) 
   }
   cudaMemcpy(x, host, 4, cudaMemcpyHostToDevice);
 }
-
-void *allocate(size_t bytes, cudaStream_t stream = 0);
-void allocates(cudaStream_t stream) { kernel<<<1, 32, 0, stream>>>((int *)allocate(4)); }
 
 #include <vector>
 void collects(std::vector<cudaStream_t> &all, cudaStream_t stream) { all.push_back(0); }

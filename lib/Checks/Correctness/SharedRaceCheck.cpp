@@ -19,7 +19,9 @@ public:
 private:
   void inspectBlock(const Trace &Run) override {
     for (const Race &Met : findSharedRaces(Run))
-      if (!polls(*Met.Earlier, *Met.Later) &&
+      if (!changesNothing(*Met.Earlier, *Met.Later) &&
+          !changesNothing(*Met.Later, *Met.Earlier) &&
+          !polls(*Met.Earlier, *Met.Later) &&
           !polls(*Met.Later, *Met.Earlier) && !needsSmallerGrid(Run, Met))
         reportRace(Run, Met);
     for (const Event &E : Run.Events)
@@ -32,6 +34,16 @@ private:
                           quote(E.Code)))
             .advise("update it with an atomic")
             .fix(makeAtomic(E.Code, startFix(E.Code), analysis()));
+  }
+
+  /// A read gets the same before and after `s[i] = s[i]`.
+  bool changesNothing(const Event &Write, const Event &Read) const {
+    const auto *Copy =
+        dyn_cast_or_null<BinaryOperator>(assignmentTo(Write.Code, analysis()));
+    return Write.Is == Event::Write && Read.Is == Event::Read && Copy &&
+           Copy->getOpcode() == BO_Assign &&
+           analysis().isPure(Copy->getRHS()) &&
+           isSameExpr(Copy->getLHS(), Copy->getRHS(), context());
   }
 
   /// `while (count < limit) atomicAdd(&count, 1);` watches the others on

@@ -169,11 +169,6 @@ private:
   /// A blocking copy is mostly meant to block, unless work is under way.
   bool strays(const CallExpr *Call, bool IsBusy) const {
     StringRef Name = libraryCallee(Call);
-    const FunctionDecl *Callee = calleeOf(Call);
-    // Whether memory belongs to a stream is its allocator's business.
-    if (Callee && !isLibraryDecl(Callee) && !isKernel(Callee) &&
-        StringRef(Callee->getNameAsString()).contains_insensitive("alloc"))
-      return false;
     return (defaultStreamIn(Call) && !asksForSize(Call)) ||
            Name == "cudaMemset" || (IsBusy && Name == "cudaMemcpy");
   }
@@ -204,9 +199,12 @@ private:
   void reportStray(const CallExpr *Call, ArrayRef<const VarDecl *> Streams) {
     StringRef Stream = Streams[0]->getName();
     std::string What = isa<CUDAKernelCallExpr>(Call) ? "the launch of " : "";
+    // The user's own function may start no work, or wait for what it starts.
+    const FunctionDecl *Callee = calleeOf(Call);
+    bool IsOwn = Callee && !isLibraryDecl(Callee) && !isKernel(Callee);
     Report &Found =
         report(
-            Call, Severity::Warning,
+            Call, IsOwn ? Severity::Note : Severity::Warning,
             llvm::formatv("{0}{1} goes to the default stream, which need not "
                           "keep its order with '{2}'",
                           What, quote(Call->getCallee()), Stream))
