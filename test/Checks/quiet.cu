@@ -96,7 +96,7 @@ __global__ void slight(float *out, const float *in, float x, int n) {
     x = x / 255 + 1; // note unsafe
   for (int i = 0; i < n; ++i) {
     if (i > x) x = i; // note unsafe
-    x = x * 0.3; // note unsafe
+    x = x * 0.3; // warning unsafe
     *out += x == CUDART_INF;
   }
 }

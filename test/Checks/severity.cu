@@ -282,3 +282,12 @@ void launchSteps(float *out) {
   twoSteps<<<1, 64>>>(out);
   roles<<<1, 64>>>(out);
 }
+
+__global__ void reversesTiles(float *x, int n) {
+  __shared__ float tile[256];
+  for (int i = threadIdx.x; i < n; i += 256) {
+    tile[threadIdx.x] = x[i];
+    __syncthreads(); // warning manual: equally often
+    x[i] = tile[255 - threadIdx.x];
+  }
+}

@@ -235,13 +235,14 @@ private:
     std::optional<unsigned> Slow = firstWithSlowDoubles(build());
     bool CostsOnce =
         Slow && (Region.HasCall || Region.Steps >= CostlyStepsOnce);
-    // With fast FP64, a few steps show only where they are many in all.
+    // With fast FP64, a few steps show only in a loop that does little else.
     bool IsSlight = !Slow && !Region.HasCall && Region.Steps < CostlyStepsOnce;
-    Severity Level = IsFree || IsSlight ? Severity::Note
-                     : CostsOnce        ? Severity::Warning
-                     : !Slow && isHiddenByLoop(Region)
-                         ? Severity::Note
-                         : warningInLoop(Region.Root);
+    bool OnlyCompares = IsSlight && Region.Root->isKnownToHaveBooleanValue();
+    Severity Level = IsFree || OnlyCompares            ? Severity::Note
+                     : CostsOnce                       ? Severity::Warning
+                     : !Slow && isHiddenByLoop(Region) ? Severity::Note
+                     : IsSlight ? warningInTightLoop(Region.Root, analysis())
+                                : warningInLoop(Region.Root);
     std::string Message =
         IsFree ? Cause + " is a double, which the compiler narrows here; a "
                          "float literal keeps it so when the code changes"

@@ -152,9 +152,13 @@ private:
 
   /// Whether \p Owner, which holds \p Call, is as harmless as an early return.
   bool actsLikeEarlyReturn(const Stmt *Owner, const CallExpr *Call) {
+    // A warp with rounds of its own mostly keeps to its own slots.
+    bool IsPerWarp =
+        isLoop(Owner) && loopCondition(Owner) &&
+        !analysis().uniformity(loopCondition(Owner)).variesIn(Scope::Warp);
     return othersOnlyEnd(Owner) && collectiveOf(Call) == Collective::Block &&
-           (isLoop(Owner) || !readOfLaterSlot(slotsFilledIn(Owner, analysis()),
-                                              Call, analysis()));
+           (IsPerWarp || !readOfLaterSlot(slotsFilledIn(Owner, analysis()),
+                                          Call, analysis()));
   }
 
   /// Whether \p Exit is a way out that says what went wrong.
