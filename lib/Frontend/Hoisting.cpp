@@ -118,7 +118,8 @@ public:
     if (!Macro->getMacroInfo()->isFunctionLike() || Macro->getPrevious())
       noteChange(Name);
     else if (comesBetween(Name))
-      Log.SharesMacro = Start.tests(Name.getIdentifierInfo()->getName());
+      Log.SharesMacro =
+          isListed("#" + Name.getIdentifierInfo()->getName().str());
   }
   void MacroUndefined(const Token &Name, const MacroDefinition &,
                       const MacroDirective *) override {
@@ -150,9 +151,18 @@ private:
            !SM.isWrittenInBuiltinFile(Name.getLocation());
   }
 
+  /// A header defines hundreds of macros, too many to search the list for each.
+  bool isListed(StringRef Entry) {
+    if (Listed.empty()) {
+      Listed.reserve(Start.Identifiers.count('\n'));
+      Listed.insert_range(llvm::split(Start.Identifiers, '\n'));
+    }
+    return Listed.contains(Entry);
+  }
+
   void noteChange(const Token &Name) {
     if (comesBetween(Name))
-      Log.SharesMacro = Start.mentions(Name.getIdentifierInfo()->getName());
+      Log.SharesMacro = isListed(Name.getIdentifierInfo()->getName());
   }
 
   void noteTest(const Token &Name, const MacroDefinition &Macro) {
@@ -176,6 +186,7 @@ private:
   const SourceManager &SM;
   const Prefix &Start;
   HoistingLog &Log;
+  llvm::DenseSet<StringRef> Listed;
 };
 
 /// Whether \p Start seems to hold no more than a few of the system's headers,

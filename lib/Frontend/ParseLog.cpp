@@ -127,6 +127,14 @@ bool isHarmless(const Diagnostic &Info) {
 
 } // namespace
 
+bool ParseError::isUnknownName() const {
+  return llvm::is_contained<unsigned>(
+      {diag::err_undeclared_var_use, diag::err_unknown_typename,
+       diag::err_unknown_template_name, diag::err_no_member,
+       diag::err_no_member_template},
+      Id);
+}
+
 bool ParseError::isUnmatchedRedeclaration() const {
   return Id == diag::err_function_template_spec_no_match ||
          Id == diag::err_explicit_instantiation_not_known ||

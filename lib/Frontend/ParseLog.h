@@ -34,6 +34,7 @@ struct ParseError {
   /// Whether a declaration matched none before it, perhaps because it does not
   /// repeat __global__ or __device__.
   bool isUnmatchedRedeclaration() const;
+  bool isUnknownName() const;
 };
 
 /// A use of __global__ or __device__ in the user's code.

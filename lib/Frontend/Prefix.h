@@ -55,9 +55,6 @@ struct Prefix {
   std::vector<Opening::Hoist> Hoisted;
 
   bool mentions(llvm::StringRef Identifier) const;
-  bool tests(llvm::StringRef Macro) const {
-    return mentions(("#" + Macro).str());
-  }
 };
 
 /// The prefixes that are, or could be, in the cache for one parse.

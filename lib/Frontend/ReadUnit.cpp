@@ -143,12 +143,17 @@ bool restoreOpening(JobResult &Read, ArrayRef<Opening::Span> Moved) {
 
 /// Whether hoisted headers may have changed what the code means.
 bool doubtsHoisting(const Parse &Parsed, const Disk &Validator) {
-  // Code has errors all the time while it is being typed, and a missing header
-  // causes them in any order.
+  if (!Parsed.hoisting().madeNoDifference())
+    return true;
+  // Code has errors all the time while it is being typed.
   ArrayRef<ParseError> Errors = Parsed.log().Errors;
-  return !Parsed.hoisting().madeNoDifference() ||
-         (!Errors.empty() && Errors.front().MissingHeader.empty() &&
-          Validator.overlay().empty());
+  if (Errors.empty() || !Validator.overlay().empty())
+    return false;
+  // A header or a name that the user's code lacks is missing in any order.
+  const ParseError &First = Errors.front();
+  return First.MissingHeader.empty() &&
+         !(First.isUnknownName() &&
+           isUserCode(First.Where, Parsed.context().getSourceManager()));
 }
 
 JobResult lintTarget(Job Work, const Cache *Store, Disk &Validator,

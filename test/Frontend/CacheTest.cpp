@@ -279,6 +279,14 @@ TEST_F(CacheTest, MakesNoPrefixForASmallHeaderThatFewFilesAdd) {
   EXPECT_FALSE(StringRef(precompiledText()).contains("few.h"));
 }
 
+TEST_F(HoistingTest, ReportsAnUnknownNameAsInTheFilesOwnOrder) {
+  Results Run = runBothWays(
+      kernel() + One + "__global__ void broken(int *o) { *o = missing; }\n",
+      Flags);
+  EXPECT_EQ(Run.Files.front().Status, FileStatus::Partial);
+  EXPECT_TRUE(hoists("one.h"));
+}
+
 TEST_F(HoistingTest, InstantiatesAPrecompiledTemplateThatHasPragmas) {
   Folder.write(
       "system/s.h",
