@@ -4,6 +4,7 @@
 #include "Checks/Check.h"
 #include "Checks/Correctness/ConditionSources.h"
 #include "Checks/Correctness/UnwrittenSlots.h"
+#include "Edit/Operands.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
