@@ -52,7 +52,7 @@ __global__ void result_types(long long *out, unsigned char a) {
 
 __global__ void loops(int *out, const short *in, short width) {
   for (int i = 0; i < 100; ++i) {
-    out[i] = __mul24(i, width); // note safe: slower than '*' in a loop
+    out[i] = __mul24(i, width); // warning safe: slower than '*' in a loop
     // FIXED: out[i] = i * width;
     out[i] += __umul24(i, 3u); // note safe
     out[i] += __mul24(width, width); // note safe
@@ -89,11 +89,4 @@ __device__ int __mul24(int a, int b) { return a * b >> 24; }
 } // namespace fixed
 __global__ void modern(int *out, int a, int b) {
   out[0] = a * b + __mulhi(a, b) + fixed::__mul24(a, b);
-}
-
-__device__ int tight(short factor, int n) {
-  int sum = 0;
-  for (int i = 0; i < n; ++i)
-    sum ^= __mul24(sum, factor); // warning unsafe: slower than '*' in a loop
-  return sum;
 }

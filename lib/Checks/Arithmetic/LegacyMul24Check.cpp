@@ -45,7 +45,6 @@ private:
                       : "'{0}' is no faster than '*' today; '*' gains little "
                         "here, but reads better and keeps all 32 bits",
                 Name))
-            .gains(gainAt(Call, 2))
             .advise("multiply with '*', if both operands fit 24 bits")
             .groupAs("a 24-bit multiplication is no faster than '*' today")
             .fix(std::move(Fix));
