@@ -139,13 +139,14 @@ bool PrefixChoices::canUse(const Prefix &Candidate,
 std::optional<Prefix> PrefixChoices::take(bool PreludeOnly) {
   if (PreludeOnly)
     return usablePrelude(Files);
+  // The user's text is precompiled with __CUDA_ARCH__ in view.
+  bool RefusesUserText = Settings.Reads == Pass::Host;
   for (const Opening &Start : Openings) {
-    std::optional<Prefix> Candidate = loadFresh(keyOf(Start));
-    if (!Candidate || !canUse(*Candidate, Start))
+    if (RefusesUserText && !Start.Spans.empty())
       continue;
-    // The user's text is precompiled with __CUDA_ARCH__ in view.
-    if (Settings.Reads == Pass::Host &&
-        !(Start.Spans.empty() && Candidate->Headers.empty()))
+    std::optional<Prefix> Candidate = loadFresh(keyOf(Start));
+    if (!Candidate || (RefusesUserText && !Candidate->Headers.empty()) ||
+        !canUse(*Candidate, Start))
       continue;
     for (const Opening::Span &Span : Start.Spans)
       Span.File->Text.blank(Span.Offset, Span.Length);

@@ -137,7 +137,7 @@ std::optional<std::string> Planner::wantedOpening(size_t Job,
         Wanted = Key;
         Served = Count;
         IsHeavy = Start.HasHeavyHeader;
-        WantedSize = ExpectsEdits ? 0 : Size();
+        WantedSize = ExpectsEdits || IsHeavy ? 0 : Size();
       }
     }
   });

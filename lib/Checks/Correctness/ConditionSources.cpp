@@ -67,20 +67,18 @@ static bool hasSeveralThreads(unsigned Axis, const FunctionDecl *Function,
 }
 
 bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
-  // In `p < end` with `end = p + n`, the thread's part cancels out.
-  if (const auto *Test =
-          dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
-      Test && Test->isRelationalOp() &&
-      llvm::all_of(Test->children(), [&](const Stmt *Side) {
-        return Analysis.uniformity(cast<Expr>(Side)).variesIn(Scope::Block);
-      }))
-    return false;
-  // A vote that is ordered against a number has one outcome.
-  if (const auto *Test =
-          dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
-      Test && Test->isRelationalOp() && asVote(Test->getLHS()) &&
-      constantValue(Test->getRHS(), Analysis.context()) > 1)
-    return false;
+  const auto *Test = dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
+  if (Test && Test->isRelationalOp()) {
+    // In `p < end` with `end = p + n`, the thread's part cancels out.
+    if (llvm::all_of(Test->children(), [&](const Stmt *Side) {
+          return Analysis.uniformity(cast<Expr>(Side)).variesIn(Scope::Block);
+        }))
+      return false;
+    // A vote that is ordered against a number has one outcome.
+    if (asVote(Test->getLHS()) &&
+        constantValue(Test->getRHS(), Analysis.context()) > 1)
+      return false;
+  }
   bool Differs = false;
   walkSources(Condition, Analysis, [&](const Expr *E) {
     if (std::optional<LaunchVariable> Named = asLaunchVariable(E)) {

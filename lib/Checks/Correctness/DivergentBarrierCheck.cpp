@@ -260,8 +260,7 @@ private:
     std::vector<const Expr *> Fills =
         slotsFilledBetween(Condition, Call, analysis(),
                            [&](const Stmt *S) { return containsBarrier(S); });
-    const Expr *Read =
-        Fills.empty() ? nullptr : readOfLaterSlot(Fills, Call, analysis());
+    const Expr *Read = readOfLaterSlot(Fills, Call, analysis());
     if (!Read)
       return;
     std::string Text = conditionText(Condition);

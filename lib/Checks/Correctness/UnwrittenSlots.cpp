@@ -97,6 +97,8 @@ static bool isBounded(const Expr *Read, const Stmt *Barrier,
 
 const Expr *readOfLaterSlot(ArrayRef<const Expr *> Fills, const Stmt *Barrier,
                             DeviceAnalysis &Analysis) {
+  if (Fills.empty())
+    return nullptr;
   llvm::DenseMap<const VarDecl *, std::vector<WarpAccess>> Filled;
   for (const Expr *Fill : Fills)
     llvm::append_range(Filled[asVariable(accessBase(Fill))],
