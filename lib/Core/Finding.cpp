@@ -15,6 +15,14 @@ EnumNames namesOf(Severity) {
   return Names;
 }
 
+void Finding::lower(StringRef Reason) {
+  Level = GroupLevel = Severity::Note;
+  MayRepeat = false;
+  for (std::string *Words : {&Message, &Cause})
+    if (!Words->empty())
+      *Words += ("; " + Reason).str();
+}
+
 static auto placeOf(const Finding &F) {
   return std::tie(F.File, F.Line, F.Column, F.Check);
 }

@@ -70,6 +70,8 @@ struct Finding {
   /// repeats.
   unsigned Repeats = 0;
 
+  /// Makes it a note, alone or in a group, and adds \p Reason to its message.
+  void lower(llvm::StringRef Reason);
   /// The severity that gates and fixing go by.
   Severity ownLevel() const { return Repeats ? Severity::Warning : Level; }
   Candidate &fix() { return Candidates.front(); }

@@ -39,6 +39,9 @@ struct Configuration {
   bool showsHeader(llvm::StringRef Path) const;
   /// What becomes of a finding to which its check gives \p Level.
   Severity severityOf(llvm::StringRef Check, Severity Level) const;
+  bool setsSeverityOf(llvm::StringRef Check) const {
+    return Severities.contains(Check);
+  }
   /// The options for runChecks, which leave headers unfiltered.
   clang::tidy::ClangTidyOptions tidyOptions() const;
 };

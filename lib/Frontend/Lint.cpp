@@ -2,6 +2,7 @@
 #include "Frontend/ChangeReach.h"
 #include "Frontend/Fragments.h"
 #include "Frontend/OtherBuilds.h"
+#include "Frontend/ProjectEvidence.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -33,6 +34,7 @@ private:
   bool needsOwnReading(StringRef Header, const Unit &Includer, bool IsSystem);
   void keepReached(Units &Commands, Units &Fallbacks);
   StringSet<> heardFiles() const;
+  std::vector<Finding *> openWarnings();
   std::map<const Unit *, StringSet<>> listIncludes(const Units &Listed);
   Units findOrphans(const Units &Commands, Units Fallbacks);
 
@@ -192,8 +194,7 @@ void ProjectLinter::collectFindings(const Unit &Input, JobResult &Read) {
     F.Units = {Input.file()};
     F.Level = Input.Config->severityOf(F.Check, F.Level);
     // A severity that the user asks for holds for each finding.
-    F.MayRepeat &=
-        Input.Config->severityOf(F.Check, Severity::Note) == Severity::Note;
+    F.MayRepeat &= !Input.Config->setsSeverityOf(F.Check);
     F.GroupLevel = Input.Config->severityOf(F.Check, F.GroupLevel);
   }
   if (!Findings.empty())
@@ -321,6 +322,19 @@ StringSet<> ProjectLinter::heardFiles() const {
   return Heard;
 }
 
+/// The warnings whose severity is warplint's to choose. Code that has just been
+/// changed may well get its first use next.
+std::vector<Finding *> ProjectLinter::openWarnings() {
+  std::vector<Finding *> Open;
+  for (Finding &F : Run.Findings)
+    if (std::max(F.Level, F.GroupLevel) == Severity::Warning &&
+        !cantFail(Configs.of(F.Units.front())).setsSeverityOf(F.Check) &&
+        StringRef(F.Check).starts_with("cuda-") &&
+        !(Options.IsChanged && Options.IsChanged(F.File)))
+      Open.push_back(&F);
+  return Open;
+}
+
 Expected<Results> ProjectLinter::run() {
   Units Commands;
   Units Fallbacks;
@@ -338,6 +352,8 @@ Expected<Results> ProjectLinter::run() {
   lintShare(findOrphans(Commands, Fallbacks));
   lintIdleCode(Fallbacks);
   normalize(Run);
+  if (Options.SearchProject)
+    weighByProject(openWarnings(), Inputs);
   askOtherBuilds(Run.Findings, heardFiles(), Inputs.Request, Options, Runner);
   if (Runner.wasCancelled())
     return makeError("the run was cancelled");

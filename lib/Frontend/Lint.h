@@ -20,6 +20,9 @@ struct LintOptions {
   /// How many builds beyond the inputs are read because they share the text of
   /// a fix. While any is left unread, that fix is not safe.
   unsigned MaxOtherBuilds = 8;
+  /// Whether to read the text of the whole project, to tell which warnings
+  /// matter little in it. See weighByProject.
+  bool SearchProject = true;
   /// 0 means all cores.
   unsigned Jobs = 0;
   bool UseCache = true;

@@ -1,5 +1,4 @@
 #include "Project/SourceScan.h"
-#include "Support/Tokens.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -23,9 +22,8 @@ private:
   void noteName(StringRef Name);
 
   SourceFacts Facts;
-  /// How many conditionals are open, and which of them is an "#if 0".
+  /// How many conditionals are open.
   unsigned Depth = 0;
-  std::optional<unsigned> DeadDepth;
 };
 
 } // namespace
@@ -76,17 +74,8 @@ void Scanner::readInclude(StringRef Operand) {
 void Scanner::readDirective(StringRef Text) {
   std::vector<SourceToken> Tokens = tokensOf(Text.drop_front());
   auto At = [&](size_t I) { return I < Tokens.size() ? Tokens[I].Text : ""; };
-  if (At(0).starts_with("if")) {
-    ++Depth;
-    if (!DeadDepth && At(0) == "if" && At(1) == "0" && At(2) != "|")
-      DeadDepth = Depth;
-  } else if (At(0).starts_with("el") || At(0) == "endif") {
-    if (DeadDepth == Depth)
-      DeadDepth.reset();
-    Depth -= At(0) == "endif" && Depth > 0;
-  }
-  if (DeadDepth)
-    return;
+  Depth += At(0).starts_with("if");
+  Depth -= At(0) == "endif" && Depth > 0;
   if (At(0) == "include" && Tokens.size() > 1)
     return readInclude(Text.drop_front(At(1).begin() - Text.begin()));
   for (const SourceToken &Token : Tokens)
@@ -94,16 +83,38 @@ void Scanner::readDirective(StringRef Text) {
 }
 
 SourceFacts Scanner::run(StringRef Text) {
-  TokenReader Reader(Text);
   StringRef Previous;
-  while (std::optional<SourceToken> Token = Reader.next()) {
-    if (Token->Kind == SourceToken::Directive)
-      readDirective(Token->Text);
-    else if (!DeadDepth)
-      readCode(*Token, Previous);
-    Previous = Token->Text;
-  }
+  forEachLiveToken(Text, [&](const SourceToken &Token) {
+    if (Token.Kind == SourceToken::Directive)
+      readDirective(Token.Text);
+    else
+      readCode(Token, Previous);
+    Previous = Token.Text;
+  });
   return std::move(Facts);
+}
+
+void forEachLiveToken(StringRef Text,
+                      function_ref<void(const SourceToken &)> Visit) {
+  TokenReader Reader(Text);
+  // The open conditionals, from an "#if 0" on.
+  unsigned Dead = 0;
+  while (std::optional<SourceToken> Token = Reader.next()) {
+    std::array<StringRef, 3> Words;
+    if (Token->Kind == SourceToken::Directive) {
+      TokenReader Directive(Token->Text.drop_front());
+      for (StringRef &Word : Words)
+        Word = Directive.next().value_or(SourceToken()).Text;
+    }
+    if (Dead)
+      Dead +=
+          Words[0].starts_with("if") -
+          (Words[0] == "endif" || (Dead == 1 && Words[0].starts_with("el")));
+    if (Dead)
+      continue;
+    Visit(*Token);
+    Dead = Words[0] == "if" && Words[1] == "0" && Words[2] != "|";
+  }
 }
 
 SourceFacts scanSource(StringRef Text) { return Scanner().run(Text); }

@@ -1,7 +1,8 @@
 //===- What can be told of a source file without preprocessing it ---------===//
 #pragma once
 
-#include "llvm/ADT/StringRef.h"
+#include "Support/Tokens.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include <string>
 #include <vector>
 
@@ -27,6 +28,10 @@ struct SourceFacts {
 };
 
 SourceFacts scanSource(llvm::StringRef Text);
+
+/// Visits the tokens that no "#if 0" hides, with that directive and its end.
+void forEachLiveToken(llvm::StringRef Text,
+                      llvm::function_ref<void(const SourceToken &)> Visit);
 
 /// The headers that \p Text may include. It also takes those in comments, and
 /// is many times as fast as scanSource.

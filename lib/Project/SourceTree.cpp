@@ -205,22 +205,21 @@ SourceTree::Admission SourceTree::admit(StringRef Path, bool IsFolder,
 }
 
 void SourceTree::walk(StringRef Folder, Admission How, IgnoreRules &Rules,
-                      Listing &Found) {
+                      NameFilter Wanted, Listing &Found) {
   if (std::error_code Failure = contents(Folder).Failure)
     Found.Failures.emplace_back(Folder, Failure.message());
   size_t Inherited = Rules.size();
   addIgnoreFiles(Rules, Folder);
   for (const FolderEntry &Entry : entries(Folder)) {
     // As in git, a link to a folder is not followed.
-    if (Entry.IsFolder ? Entry.IsLink
-                       : sourceKindOf(Entry.Name) == SourceKind::None)
+    if (Entry.IsFolder ? Entry.IsLink : !Wanted(Entry.Name))
       continue;
     std::string Path = joinPath(Folder, Entry.Name);
     Admission Inner = admit(Path, Entry.IsFolder, How, Rules);
     if (Inner == Admission::None)
       continue;
     if (Entry.IsFolder)
-      walk(Path, Inner, Rules, Found);
+      walk(Path, Inner, Rules, Wanted, Found);
     else
       Found.Files.push_back(Entry.IsLink ? canonicalPath(Path) : Path);
   }
@@ -228,9 +227,15 @@ void SourceTree::walk(StringRef Folder, Admission How, IgnoreRules &Rules,
 }
 
 SourceTree::Listing SourceTree::sourcesIn(StringRef Folder) {
+  return filesIn(Folder, [](StringRef Name) {
+    return sourceKindOf(Name) != SourceKind::None;
+  });
+}
+
+SourceTree::Listing SourceTree::filesIn(StringRef Folder, NameFilter Wanted) {
   IgnoreRules Rules = rulesAbove(Folder);
   Listing Found;
-  walk(Folder, Admission::All, Rules, Found);
+  walk(Folder, Admission::All, Rules, Wanted, Found);
   return Found;
 }
 

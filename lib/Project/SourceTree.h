@@ -61,7 +61,7 @@ public:
   std::vector<std::string> buildFoldersOf(llvm::StringRef Folder);
 
   struct Listing {
-    /// Canonical paths with a SourceKind.
+    /// Canonical paths.
     std::vector<std::string> Files;
     /// Folders that could not be read, each with the reason.
     std::vector<std::pair<std::string, std::string>> Failures;
@@ -69,6 +69,9 @@ public:
   /// Leaves out hidden folders, build trees, environments, and what git ignores
   /// and does not track.
   Listing sourcesIn(llvm::StringRef Folder);
+  using NameFilter = llvm::function_ref<bool(llvm::StringRef Name)>;
+  /// Likewise, with the files whose names are \p Wanted.
+  Listing filesIn(llvm::StringRef Folder, NameFilter Wanted);
   /// Whether sourcesIn(Folder) would list \p File, were it named like a source.
   /// Both are canonical.
   bool reaches(llvm::StringRef Folder, llvm::StringRef File);
@@ -98,7 +101,7 @@ private:
   Admission admit(llvm::StringRef Path, bool IsFolder, Admission OfParent,
                   const IgnoreRules &Rules);
   void walk(llvm::StringRef Folder, Admission How, IgnoreRules &Rules,
-            Listing &Found);
+            NameFilter Wanted, Listing &Found);
 
   std::string Current = currentDirectory();
   llvm::StringSet<> Declared;

@@ -1,6 +1,7 @@
 #include "Frontend/Respelling.h"
 #include "Fuzzer.h"
 #include "Project/SourceScan.h"
+#include "Project/UseIndex.h"
 #include "Support/LineIndex.h"
 #include "Support/Tokens.h"
 
@@ -18,6 +19,12 @@ static void fuzzTokens(StringRef Bytes) {
   scanSource(Bytes);
   possibleIncludes(Bytes);
   whyNotSource(Bytes);
+
+  UseIndex Uses;
+  Uses.add("k.cu", Bytes);
+  for (const SourceToken &Token : tokensOf(Bytes))
+    require(Uses.unusedHeadOf("k.cu", Token.Text) != "main",
+            "a program's main is used");
 }
 
 static void fuzzSource(StringRef Bytes) {

@@ -21,6 +21,7 @@ static Expected<ExitStatus> runLsp() {
     return Bad;
   // Each further build that has a say in a header's fix delays the diagnostics.
   Options.Lint.MaxOtherBuilds = 2;
+  Options.Lint.SearchProject = false;
   if (::isatty(STDIN_FILENO))
     printNote("this is the language server, which an editor starts; "
               "Ctrl-D ends it");

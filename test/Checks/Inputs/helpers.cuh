@@ -7,4 +7,4 @@ static __device__ float unusedCaller(float x) { return onlyCalledByUnused(x); }
 
 static __device__ float inner(float x) { return powf(x, 2); } // warning unsafe
 template <class T> __device__ T called(T x) { return inner(x); }
-__global__ void alwaysCompiled(float *x) { *x = powf(*x, 2); } // warning unsafe
+__global__ void alwaysCompiled(float *x) { *x = powf(*x, 2); } // note unsafe: nothing in the project uses

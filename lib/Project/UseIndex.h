@@ -1,0 +1,61 @@
+//===- Which functions of a project nothing uses --------------------------===//
+//
+// It reads the text of every source file, in any language, and expands no
+// macro. Whatever might be a use counts as one.
+//
+//===----------------------------------------------------------------------===//
+#pragma once
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace warplint {
+
+class UseIndex {
+public:
+  /// Whether a file of this name can hold code that calls CUDA code.
+  static bool takes(llvm::StringRef Path);
+  void add(llvm::StringRef Path, llvm::StringRef Text);
+
+  /// Whether code names it, other than to declare it.
+  bool mentions(llvm::StringRef Name) const;
+  /// If the free function \p Name of the file \p Path cannot run, the function
+  /// at the head of its callers, which nothing uses. Empty if it may run, and
+  /// if the project uses nothing else of that head's file, whose callers then
+  /// lie elsewhere.
+  llvm::StringRef unusedHeadOf(llvm::StringRef Path,
+                               llvm::StringRef Name) const;
+
+private:
+  struct Word;
+  using Entry = llvm::StringMapEntry<Word>;
+  /// A name, and the number of a file.
+  using Function = std::pair<const Entry *, unsigned>;
+  struct Word {
+    /// The numbers of files, in order.
+    llvm::SmallVector<unsigned, 1> DefinedIn, MentionedIn;
+    /// A user has no name unless it is a function that may be unused itself.
+    llvm::SmallVector<Function, 1> Users;
+  };
+  struct File {
+    bool IsHeader = false;
+    std::vector<const Entry *> Functions;
+  };
+  class Reader;
+
+  Word &noteMention(llvm::StringRef Name);
+  void useWords(llvm::StringRef Text, const Entry *User);
+  bool isSpelledOtherwise(llvm::StringRef Name) const;
+  bool isInUse(const File &Defining) const;
+
+  llvm::StringMap<Word> Words;
+  std::vector<File> Files;
+  llvm::StringMap<unsigned> Numbers;
+  /// What macros paste before and after their arguments.
+  llvm::StringSet<> Prefixes, Suffixes;
+  /// In lower case.
+  llvm::StringSet<> FortranWords;
+};
+
+} // namespace warplint

@@ -1,0 +1,108 @@
+#include "Project/UseIndex.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "gtest/gtest.h"
+#include <random>
+
+using namespace llvm;
+using namespace warplint;
+
+namespace {
+
+constexpr StringLiteral Library = R"(
+__global__ void scale(float *p) {}
+void run_scale(float *p) { scale<<<1, 1>>>(p); }
+void run_other() {}
+)";
+
+/// What is unused about `scale`, if the project also has this file.
+std::string headWith(StringRef Path, StringRef Text) {
+  UseIndex Index;
+  Index.add("k.cu", Library);
+  Index.add("main.cpp", "int main() { run_other(); }");
+  Index.add(Path, Text);
+  return Index.unusedHeadOf("k.cu", "scale").str();
+}
+
+} // namespace
+
+TEST(UseIndex, TakesNoneOfTheseForAUse) {
+  for (StringRef Text :
+       {"void run_scale(float *p);", "// run_scale(p);",
+        "extern \"C\" { void run_scale(float *p); }",
+        "namespace a::b { template <class T> void run_scale(T *p); }",
+        "void f() {\n#if 0\n#ifdef A\n#endif\nrun_scale(p);\n#endif\n}",
+        "void f(Layer l, Layer *m) { l.run_scale = m->run_scale; }",
+        "#define NAME(x) x##_scale"})
+    EXPECT_EQ(headWith("more.cpp", Text), "run_scale") << Text.str();
+}
+
+TEST(UseIndex, TakesEachOfTheseForAUse) {
+  std::pair<StringRef, StringRef> Files[] = {
+      {"a.cpp", "void f() { run_scale(p); }"},
+      {"a.cpp", "auto Table = {run_scale};"},
+      {"a.cpp", "void f() { load(module, \"scale\"); }"},
+      {"a.cu", "REGISTER(run_scale);"},
+      {"a.cu", "TEST(Scale, Runs) { run_scale(p); }"},
+      {"a.cu", "void Layer::forward() { run_scale(p); }"},
+      {"a.cu", "struct Layer : Base { void forward() { run_scale(p); } };"},
+      {"a.cu", "Layer::Layer() : size(1), ok(1) { run_scale(p); }"},
+      {"a.cu", "void operator+=(Array a, Array b) { run_scale(p); }"},
+      {"a.cu", "LIB_API void apply() { run_scale(p); }"},
+      {"a.cu", "void mexFunction() { run_scale(p); }"},
+      {"a.cu", "auto apply = [](float *p) { run_scale(p); };"},
+      {"a.cu", "#if 0\n#else\nint main() { run_scale(p); }\n#endif"},
+      {"a.h", "#define SCALE(p) run_scale(p)"},
+      {"a.h", "#define RUN(x) run_##x(p)"},
+      {"a.py", "lib.run_scale(p)"},
+      {"a.F90", "CALL RUN_SCALE(P)"}};
+  for (auto [Path, Text] : Files)
+    EXPECT_EQ(headWith(Path, Text), "") << Text.str();
+}
+
+TEST(UseIndex, TellsNamesakesApart) {
+  EXPECT_EQ(headWith("a.cu", "static void scale() {} int main() { scale(); }"),
+            "run_scale");
+}
+
+TEST(UseIndex, KnowsNothingOfAFileThatNoOtherUses) {
+  UseIndex Index;
+  Index.add("k.cu", Library);
+  Index.add("copy.cu", "void run_other() {} void f() { run_other(); }");
+  EXPECT_EQ(Index.unusedHeadOf("k.cu", "scale"), "");
+  EXPECT_EQ(Index.unusedHeadOf("k.cu", "absent"), "");
+}
+
+TEST(UseIndex, AgreesWithRandomCallGraphs) {
+  constexpr unsigned Count = 12;
+  const char *Forms[] = {
+      "static void f{0}(int a = 1) {{ {1} }",
+      "namespace n {{ extern \"C\" {{ void f{0}() {{ if (a) {{ {1} } } } }",
+      "template <class T, int N = 4> void __launch_bounds__(N) f{0}() {{ {1} }",
+      "__global__ void f{0}(T *p) {{ /* } */ puts(\"}\"); {1} }",
+      "#ifdef A\nvoid f{0}(int) {{\n#else\nvoid f{0}() {{\n#endif\n{1} }",
+      "struct S{0} {{ int a[2] = {{1, 2}; };\nauto f{0}() -> int {{ {1} }",
+      "void f{0}(); template <> void f{0}<int>() {{ {1} }"};
+  std::mt19937 Random(1);
+  for (unsigned Round = 0; Round < 300; ++Round) {
+    // A function calls only later ones, and main calls the first.
+    std::array<bool, Count> IsReached = {true};
+    std::string Text = "int main() { f0(); }\n";
+    for (unsigned Caller = 0; Caller < Count; ++Caller) {
+      std::string Calls;
+      for (unsigned Callee = Caller + 1; Callee < Count; ++Callee)
+        if (Random() % 6 == 0) {
+          Calls += formatv("f{0}(); ", Callee);
+          IsReached[Callee] |= IsReached[Caller];
+        }
+      Text += formatv(Forms[Random() % std::size(Forms)], Caller, Calls);
+      Text += '\n';
+    }
+    UseIndex Index;
+    Index.add("k.cu", Text);
+    for (unsigned Each = 0; Each < Count; ++Each)
+      ASSERT_EQ(Index.unusedHeadOf("k.cu", "f" + std::to_string(Each)).empty(),
+                IsReached[Each])
+          << "f" << Each << " in\n"
+          << Text;
+  }
+}
