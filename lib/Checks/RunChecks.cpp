@@ -1,4 +1,5 @@
 #include "Checks/RunChecks.h"
+#include "Analysis/LostStatements.h"
 #include "Checks/CheckedUnit.h"
 #include "Checks/RecordOutline.h"
 #include "Core/CheckPage.h"
@@ -117,7 +118,7 @@ llvm::Error validateCheckOptions(const ClangTidyOptions &Options) {
 
 Results runChecks(ASTContext &Context, Preprocessor &PP,
                   const ClangTidyOptions &Options, const BuildTraits &Build,
-                  bool ProposeRewrites) {
+                  bool ProposeRewrites, ArrayRef<SourceLocation> Errors) {
   TidySetup Setup(Options);
   ClangTidyContext &Tidy = Setup.Tidy;
   Tidy.setASTContext(&Context);
@@ -125,6 +126,10 @@ Results runChecks(ASTContext &Context, Preprocessor &PP,
   Collector Host(Build);
   auto Unit = std::make_shared<CheckedUnit>(Host);
   Unit->setPreprocessor(PP);
+  if (ProposeRewrites || !Errors.empty()) {
+    Unit->open(Context, Build);
+    Unit->analysis().shared<LostStatements>().setErrors(Errors);
+  }
   ast_matchers::MatchFinder Finder;
   std::vector<std::unique_ptr<Check>> Checks;
   for (const RegisteredCheck &Entry : checkRegistry())
@@ -134,11 +139,8 @@ Results runChecks(ASTContext &Context, Preprocessor &PP,
     }
   if (!Checks.empty())
     Finder.matchAST(Context);
-  if (ProposeRewrites) {
-    if (!Unit->isOpen())
-      Unit->open(Context, Build);
+  if (ProposeRewrites)
     Host.addRewrites(*Unit);
-  }
   Results Run = Host.results(*Unit);
   if (ProposeRewrites || llvm::any_of(Run.Findings, [](const Finding &F) {
         return !F.fix().Edits.empty();

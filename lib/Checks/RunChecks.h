@@ -21,9 +21,10 @@ llvm::Error validateCheckOptions(const clang::tidy::ClangTidyOptions &Options);
 
 /// Runs the checks that \p Options enables over the traversal scope of a parsed
 /// unit. Fills Findings (but for Units and Fingerprint), Suppressed and
-/// Kernels.
+/// Kernels. \p Errors are the places of the parser's errors.
 Results runChecks(clang::ASTContext &Context, clang::Preprocessor &PP,
                   const clang::tidy::ClangTidyOptions &Options,
-                  const BuildTraits &Build, bool ProposeRewrites = false);
+                  const BuildTraits &Build, bool ProposeRewrites = false,
+                  llvm::ArrayRef<clang::SourceLocation> Errors = {});
 
 } // namespace warplint

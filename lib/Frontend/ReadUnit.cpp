@@ -105,9 +105,13 @@ JobResult examine(const Job &Work, const Parse &Parsed, SourceFiles &Files) {
   const Configuration &Config = *Input.Config;
   JobResult Read;
   Results &Found = Read.Found;
-  Found = runChecks(Parsed.context(), Parsed.preprocessor(),
-                    Config.tidyOptions(), traitsOf(Input.Call, Input.Cuda),
-                    Config.ProposeRewrites && Work.Reads == Pass::Device);
+  std::vector<clang::SourceLocation> Errors;
+  for (const ParseError &Each : Parsed.log().Errors)
+    Errors.push_back(Each.Where);
+  Found =
+      runChecks(Parsed.context(), Parsed.preprocessor(), Config.tidyOptions(),
+                traitsOf(Input.Call, Input.Cuda),
+                Config.ProposeRewrites && Work.Reads == Pass::Device, Errors);
   runCustomChecks(Parsed.context(), Config.enabledCustomChecks(), Found);
   Coverage Covered = assessCoverage(Parsed);
   Found.Files = describeCoverage(Parsed, Covered, Files);

@@ -1,3 +1,4 @@
+#include "Analysis/LostStatements.h"
 #include "Analysis/Trace/Machine.h"
 #include "clang/Lex/Lexer.h"
 
@@ -51,6 +52,9 @@ void Machine::run(const Stmt *S) {
 }
 
 void Machine::runBlock(const CompoundStmt *Block) {
+  // What was lost may have been a barrier, or a store.
+  if (Analysis.shared<LostStatements>().anyIn(Block))
+    Out.HasOwnSynchronization = Out.MetUnreadCode = true;
   const Place *Outer = Here;
   for (const Stmt *S : Block->body()) {
     if (!isOnHost() && !Now.isDead())
