@@ -93,6 +93,12 @@ const Expr *accessBase(const Expr *LValue) {
   }
 }
 
+const Decl *arrayOf(const Expr *LValue) {
+  const Expr *Base = accessBase(LValue);
+  const auto *Member = dyn_cast<MemberExpr>(Base);
+  return Member ? Member->getMemberDecl() : asVariable(Base);
+}
+
 namespace {
 
 class WarpSampler {

@@ -19,6 +19,8 @@ std::vector<MemoryAccess> memoryAccessesIn(const clang::Stmt *Code,
 /// The array or pointer that an access starts from: `p.rows` in
 /// `p.rows[i][j].x`, and `a` in `*(a + i)`.
 const clang::Expr *accessBase(const clang::Expr *LValue);
+/// The variable or member that it names, or null.
+const clang::Decl *arrayOf(const clang::Expr *LValue);
 
 /// The `__shared__` variables that \p Function and its callees name. \p
 /// HasUnseenCode is set if it calls what may have more.

@@ -1,6 +1,9 @@
 #include "Analysis/TimeShares.h"
+#include "Analysis/AccessPattern.h"
 #include "Analysis/SettledValue.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/MapVector.h"
+#include <cmath>
 
 using namespace clang;
 
@@ -10,6 +13,8 @@ namespace warplint {
 constexpr unsigned GuessedRounds = 32, GridStrideRounds = 2,
                    BlockStrideRounds = 8, HalvingRounds = 6;
 constexpr double UnknownCall = 8, Atomic = 32;
+/// The instructions that fit into the time of an access that no cache serves.
+constexpr double Streaming = 24, SlowStreaming = 96;
 /// Keeps the estimates finite, however deeply loops and calls nest.
 constexpr double MostRuns = 1e12;
 
@@ -107,7 +112,7 @@ static double libraryCost(const CallExpr *Call) {
 }
 
 /// Without that of its operands.
-double TimeShares::ownCost(const Stmt *S, unsigned Depth) {
+double TimeShares::ownCost(const Stmt *S) {
   const auto *E = dyn_cast<Expr>(S);
   if (const auto *Op = dyn_cast<BinaryOperator>(S)) {
     bool Divides =
@@ -130,14 +135,25 @@ double TimeShares::ownCost(const Stmt *S, unsigned Depth) {
                : 0;
   const auto *Call = dyn_cast<CallExpr>(S);
   const FunctionDecl *Callee = E ? calleeOf(E) : nullptr;
-  if (Callee && !isLibraryDecl(Callee) && Callee->getBody(Callee) &&
-      Depth < MaxNesting)
-    return estimateOf(Callee, Depth + 1).Cost;
   if (!Call)
     return 0;
   return (Callee && isLibraryDecl(Callee)) || !libraryCallee(Call).empty()
              ? libraryCost(Call)
              : UnknownCall;
+}
+
+double TimeShares::trafficIn(const Stmt *Body, const Estimate &Counts) {
+  llvm::DenseMap<std::pair<const Decl *, unsigned>, float> Most;
+  double Traffic = 0;
+  for (const MemoryAccess &Access : memoryAccessesIn(Body, Analysis)) {
+    if (accessCost(Access.LValue) != cost::GlobalAccess)
+      continue;
+    float &Runs = Most[{arrayOf(Access.LValue), Access.Writes}];
+    float More = std::max(Counts.Runs.lookup(Access.LValue) - Runs, 0.F);
+    Runs += More;
+    Traffic += More;
+  }
+  return Traffic;
 }
 
 TimeShares::Estimate &TimeShares::estimateOf(const FunctionDecl *Function,
@@ -149,14 +165,21 @@ TimeShares::Estimate &TimeShares::estimateOf(const FunctionDecl *Function,
   Estimate &Result = *(Entry->second = std::make_unique<Estimate>());
   std::vector<std::pair<const Stmt *, double>> Pending = {
       {Function->getBody(), 1}};
-  double Cost = 1;
+  Work Sum;
   while (!Pending.empty()) {
     auto [S, Runs] = Pending.back();
     Pending.pop_back();
     if (!S || isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(S))
       continue;
     Result.Runs[S] = Runs;
-    Cost += Runs * ownCost(S, Depth);
+    const FunctionDecl *Callee =
+        isa<Expr>(S) ? calleeOf(cast<Expr>(S)) : nullptr;
+    Work Step = Callee && !isLibraryDecl(Callee) && Callee->getBody(Callee) &&
+                        Depth < MaxNesting
+                    ? estimateOf(Callee, Depth + 1).Own
+                    : Work{ownCost(S)};
+    Sum.Cost += Runs * Step.Cost;
+    Sum.Traffic += Runs * Step.Traffic;
     const auto *For = dyn_cast<ForStmt>(S);
     const auto *If = dyn_cast<IfStmt>(S);
     double Rounds = isLoop(S) ? rounds(S) : 1;
@@ -169,30 +192,54 @@ TimeShares::Estimate &TimeShares::estimateOf(const FunctionDecl *Function,
       Pending.emplace_back(Child, std::min(Runs * Factor, MostRuns));
     }
   }
-  Result.Cost = std::min(Cost, MostRuns * MostRuns);
+  Sum.Traffic += trafficIn(Function->getBody(), Result);
+  Result.Own = {std::min(Sum.Cost, MostRuns * MostRuns),
+                std::min(Sum.Traffic, MostRuns)};
   return Result;
 }
 
 double TimeShares::weightOf(const FunctionDecl *Function, unsigned Depth) {
-  Estimate &Own = estimateOf(Function, 0);
-  if (Own.Weight)
-    return *Own.Weight;
+  Estimate &Known = estimateOf(Function, 0);
+  if (Known.Weight)
+    return *Known.Weight;
   // A kernel at least loads what a helper works on, and stores its result.
-  double Least = Own.Cost + (isKernel(Function) ? 0 : 2 * cost::GlobalAccess);
-  Own.Weight = 1 / Least;
+  double Around = isKernel(Function) ? 0 : 2;
+  Known.Kernel = {Known.Own.Cost + Around * cost::GlobalAccess,
+                  Known.Own.Traffic + Around};
+  double Most = 1 / Known.Kernel.Cost;
+  Known.Weight = Most;
   if (isKernel(Function) || Analysis.callsOf(Function).empty() ||
       Depth == MaxNesting)
-    return *Own.Weight;
-  llvm::DenseMap<const FunctionDecl *, double> Calls;
+    return Most;
+  llvm::MapVector<const FunctionDecl *, double> Calls;
   for (const Expr *Call : Analysis.callsOf(Function))
     if (const FunctionDecl *Caller = Analysis.functionOf(Call);
         !Analysis.isInstantiated(Caller))
       Calls[Caller] += estimateOf(Caller, 0).Runs.lookup_or(Call, 1);
-  double Largest = Calls.empty() ? *Own.Weight : 0;
+  double Largest = Calls.empty() ? Most : 0;
   for (auto [Caller, Count] : Calls)
-    Largest = std::max(Largest, Count * weightOf(Caller, Depth + 1));
-  Own.Weight = std::min(Largest, 1 / Least);
-  return *Own.Weight;
+    if (double Weight = Count * weightOf(Caller, Depth + 1); Weight > Largest) {
+      Largest = Weight;
+      Known.Kernel = estimateOf(Caller, 0).Kernel;
+    }
+  Known.Weight = std::min(Largest, Most);
+  return *Known.Weight;
+}
+
+double TimeShares::beyondTraffic(const FunctionDecl *Function, double Share,
+                                 Saving Kind) {
+  weightOf(Function, 0);
+  auto [Cost, Traffic] = estimateOf(Function, 0).Kernel;
+  double Waiting =
+      (Kind == Saving::SlowDoubles ? SlowStreaming : Streaming) * (Traffic + 1);
+  double Computing = std::max(Cost - Traffic * cost::GlobalAccess, 1.0);
+  if (Kind == Saving::Extra || Kind == Saving::SlowDoubles)
+    Computing += Share * Cost;
+  // The longer of the two sets the time, and the other adds a little.
+  auto Time = [&](double Arithmetic) {
+    return std::cbrt(std::pow(Arithmetic, 3) + std::pow(Waiting, 3));
+  };
+  return 1 - Time(std::max(Computing - Share * Cost, 0.0)) / Time(Computing);
 }
 
 double TimeShares::weightOf(const Stmt *Code) {

@@ -19,6 +19,18 @@ constexpr double Conversion = 8, DoubleStep = 2, FloatDivision = 10,
                  SharedAccess = 4, GlobalAccess = 16;
 } // namespace cost
 
+/// What a fix does away with, where a wait for memory can hide that.
+enum class Saving {
+  /// Work that the estimate of its kernel includes.
+  Counted,
+  /// The same, at the price of a different rounding.
+  Inexact,
+  /// Work on top of the estimate, such as a bank conflict's.
+  Extra,
+  /// The same, on a GPU with slow FP64. Its memory is slower too.
+  SlowDoubles,
+};
+
 class TimeShares {
 public:
   explicit TimeShares(DeviceAnalysis &Analysis) : Analysis(Analysis) {}
@@ -26,11 +38,23 @@ public:
   /// The part of a kernel's time that one unit of cost at \p Code takes, in the
   /// kernel where it is largest.
   double weightOf(const clang::Stmt *Code);
+  /// What is left of \p Share, a saving in \p Function, given that a kernel
+  /// computes while it waits for memory.
+  double beyondTraffic(const clang::FunctionDecl *Function, double Share,
+                       Saving Kind);
 
 private:
+  struct Work {
+    double Cost = 1;
+    /// The global accesses that no cache serves: those of each array's most
+    /// frequent load, and of its most frequent store.
+    double Traffic = 0;
+  };
   struct Estimate {
     /// Of one call, with those that it makes.
-    double Cost = 1;
+    Work Own;
+    /// Of the kernel in which Weight is largest.
+    Work Kernel;
     /// How often each statement of the body runs in one call.
     llvm::DenseMap<const clang::Stmt *, float> Runs;
     std::optional<double> Weight;
@@ -38,7 +62,8 @@ private:
 
   Estimate &estimateOf(const clang::FunctionDecl *Function, unsigned Depth);
   double weightOf(const clang::FunctionDecl *Function, unsigned Depth);
-  double ownCost(const clang::Stmt *S, unsigned Depth);
+  double ownCost(const clang::Stmt *S);
+  double trafficIn(const clang::Stmt *Body, const Estimate &Counts);
   double accessCost(const clang::Expr *LValue);
   double rounds(const clang::Stmt *Loop);
   double chanceOf(const clang::Expr *Condition, bool HasOtherArm);

@@ -22,6 +22,12 @@ Report &Report::quietly() {
   return *this;
 }
 
+Report &Report::lower(const Twine &Reason) {
+  if (std::exchange(Level, Severity::Note) != Severity::Note)
+    Message += ("; " + Reason).str();
+  return *this;
+}
+
 Report &Report::atMacroUse() {
   ShowAtMacroUse = true;
   return *this;
@@ -48,8 +54,9 @@ Report &Report::groupAs(const Twine &Shared, Severity Least) {
   return *this;
 }
 
-Report &Report::gains(double Share) {
+Report &Report::gains(double Share, std::optional<Saving> Kind) {
   Gain = Share;
+  Saves = Kind;
   return *this;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Analysis/TimeShares.h"
 #include "Core/Finding.h"
 #include "Edit/FixBuilder.h"
 
@@ -14,6 +15,8 @@ struct Report {
   /// Makes it no finding of its own. It still vouches for its edits where the
   /// same text is reported for another instantiation or macro use.
   Report &quietly();
+  /// Makes it a note, if it is graver, and adds \p Reason to its message.
+  Report &lower(const llvm::Twine &Reason);
   /// Shows a finding in a macro's body at each use of the macro instead. This
   /// suits faults that lie in the use, such as a barrier under a condition.
   Report &atMacroUse();
@@ -28,7 +31,8 @@ struct Report {
   Report &groupAs(const llvm::Twine &Shared, Severity Least = Severity::Note);
   /// Says what part of a kernel's time the fix would save; see Check::gainAt.
   /// The warnings of a function become notes if together they save little.
-  Report &gains(double Share);
+  /// With a \p Kind, only what the waits for memory do not hide counts.
+  Report &gains(double Share, std::optional<Saving> Kind = {});
   /// Says that \p Kernel is at fault, where others run the code without harm.
   Report &blame(const clang::FunctionDecl *Kernel);
 
@@ -47,6 +51,7 @@ struct Report {
   std::string Cause;
   Severity GroupLevel = Severity::Note;
   std::optional<double> Gain;
+  std::optional<Saving> Saves;
   std::vector<const clang::FunctionDecl *> Blamed;
 };
 

@@ -14,7 +14,22 @@ using Use = ReportedUse;
 constexpr size_t MaxBlamed = 3;
 /// The part of a kernel's time that a function's warnings must save together,
 /// and the part of the largest saving that each of them must reach.
-constexpr double LeastGain = 0.15, LeastOfLargest = 0.25;
+constexpr double LeastGain = 0.2, LeastOfLargest = 0.25;
+
+/// The same, for savings beyond the waits for memory.
+double leastGainOf(Saving Kind) {
+  switch (Kind) {
+  case Saving::Counted:
+    return LeastGain;
+  case Saving::Inexact:
+  case Saving::Extra:
+    return 0.3;
+  case Saving::SlowDoubles:
+    // Even one double literal is estimated to save much.
+    return 0.7;
+  }
+  llvm_unreachable("a kind of saving has no threshold");
+}
 
 std::string qualifiedName(const FunctionDecl *Function) {
   std::string Name;
@@ -122,18 +137,21 @@ void Settler::lowerSmallGains() {
       Total += Each->Gain.value_or(0);
       Largest = std::max(Largest, Each->Gain.value_or(0));
     }
+    double Least = LeastGain;
+    if (std::optional<Saving> Kind = Warnings.front()->Saves) {
+      Total = Unit.analysis().shared<TimeShares>().beyondTraffic(Function,
+                                                                 Total, *Kind);
+      Least = leastGainOf(*Kind);
+    }
     bool Prepares = Worth.onlyPrepares(Function);
     for (Report *Each : Warnings) {
       if (Prepares)
-        Each->Message += "; it matters only if the kernel runs often";
-      else if (Total < LeastGain ||
+        Each->lower("it matters only if the kernel runs often");
+      else if (Total < Least ||
                Each->Gain < std::min(LeastGain, LeastOfLargest * Largest))
-        Each->Message += "; other work takes most of the kernel's time";
+        Each->lower("other work takes most of the kernel's time");
       else if (Worth.runsInOneThread(Each->Code))
-        Each->Message += "; only one thread of a block runs it";
-      else
-        continue;
-      Each->Level = Severity::Note;
+        Each->lower("only one thread of a block runs it");
     }
   }
 }

@@ -38,7 +38,7 @@ __global__ void unknown_block(float *data, int n) {
 
 __global__ void loops(float *data, int n) {
   for (int i = threadIdx.x; i < n; i += blockDim.x)
-    __syncthreads(); // warning manual: equally often
+    __syncthreads(); // note manual: equally often
   for (int i = 0; i < n; ++i) {
     __syncthreads(); // warning manual: instead of leaving on 'data[threadIdx.x] < i'
     if (data[threadIdx.x] < i) break;
@@ -54,11 +54,11 @@ __global__ void loops(float *data, int n) {
 static __device__ void publish(float *slot) { *slot = 0; SYNC(); }
 static __device__ void leaves_early(int i, int n) {
   if (i >= n) return;
-  SYNC(); // warning manual: instead of leaving on 'i >= n'
+  SYNC(); // note manual: instead of leaving on 'i >= n'
 }
 __global__ void calls(float *data, int n) {
   if (threadIdx.x < n)
-    publish(data); // warning manual: the barrier in 'publish'
+    publish(data); // note manual: the barrier in 'publish'
   leaves_early(threadIdx.x, n);
   data[0] = 0;
 }

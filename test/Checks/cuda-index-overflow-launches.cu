@@ -42,7 +42,7 @@ __global__ void long_loop(char *x, int64_t n) {
 
 __global__ void shares(int *first, int work) {
   int block = blockIdx.x;
-  first[block] = block * work / gridDim.x; // warning unsafe: before it is divided among the blocks
+  first[block] = block * work / gridDim.x; // note unsafe: before it is divided among the blocks
 }
 
 __global__ void strided(float *x, int stride) {

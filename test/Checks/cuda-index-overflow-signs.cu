@@ -20,7 +20,7 @@ __global__ void twin(const float *x, float *y, int width) {
 
 __global__ void wide_row(float *x, const int64_t *slots, int width) {
   const int slot = slots[blockIdx.x];
-  x[slot * width] = 0; // warning safe: its row has 64 before it is narrowed
+  x[slot * width] = 0; // note safe: its row has 64 before it is narrowed
 }
 
 __global__ void strided(float *x, int stride) {

@@ -16,9 +16,9 @@ __device__ int64_t offset(int row, int width, int column) {
 __global__ void casts(float *data, int width, int depth) {
   int row = blockIdx.x * blockDim.x + threadIdx.x;
   data[offset(row, width, 1)] = 0;
-  data[(size_t)(row * width)] = 1; // warning safe
+  data[(size_t)(row * width)] = 1; // note safe
   // FIXED: data[(size_t)row * width] = 1;
-  data[2 * static_cast<int64_t>(row * width + 1)] = 2; // warning safe
+  data[2 * static_cast<int64_t>(row * width + 1)] = 2; // note safe
   // FIXED: data[2 * ((int64_t)row * width + 1)] = 2;
   long long cell = depth * width * row; // note safe
   // FIXED: long long cell = (long long)depth * width * row;

@@ -77,7 +77,7 @@ __global__ void fills_tensor(float *x) {
 
 __global__ void never_launched(const int *keys, float *y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  int key = keys[i]; // warning unsafe: is read before its index is tested
+  int key = keys[i]; // note unsafe: is read before its index is tested
   if (i >= n)
     return;
   y[i] = key;
@@ -171,7 +171,7 @@ void shapes(float *x, const Tensor &t, int n, int width) {
 __global__ void early_pixel(float *out, const float *in, int pitch, int width, int height) {
   int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
   int at = y * pitch + x;
-  float value = in[at]; // warning manual: is read before its index is tested
+  float value = in[at]; // note manual: is read before its index is tested
   if (x < width && y < height)
     out[at] = value;
 }

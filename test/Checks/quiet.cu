@@ -181,6 +181,6 @@ __device__ int complements(int a, int b, int top) {
 }
 
 struct Defaults {
-  float x, square = powf(x, 2); // warning unsafe: all code that uses this initializer
+  float x, square = powf(x, 2); // note unsafe: all code that uses this initializer
 };
 __global__ void defaults(float *out) { *out = Defaults{*out}.square; }

@@ -1,5 +1,5 @@
 // True findings of doubtful worth are notes, each beside the one that is a warning.
-// RUN: %check cuda-uncoalesced-access,cuda-shared-bank-conflict,cuda-divergent-barrier,cuda-index-overflow,cuda-slow-divide,cuda-compare-and-set,cuda-boolean-arithmetic,cuda-shared-race,cuda-double-promotion %s
+// RUN: %check cuda-uncoalesced-access,cuda-shared-bank-conflict,cuda-divergent-barrier,cuda-index-overflow,cuda-slow-divide,cuda-compare-and-set,cuda-boolean-arithmetic,cuda-shared-race,cuda-missing-bounds-check,cuda-double-promotion %s
 
 __global__ void strides(float *out, const float *in, int width, int channels) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -38,7 +38,7 @@ __global__ void conflicts(float *out, int n) {
 
 __global__ void barriers(const float *in, int n) {
   __shared__ float mask[64];
-  if (threadIdx.x < n) {
+  if (blockIdx.x * blockDim.x + threadIdx.x < n) {
     __syncthreads(); // warning manual
     __syncthreads(); // warning manual
   }
@@ -119,7 +119,7 @@ __global__ void volume(float *out, int3 n) {
 }
 __global__ void castTooLate(float *out, int3 n) {
   int x = blockIdx.x * blockDim.x + threadIdx.x, z = blockIdx.z;
-  out[size_t(z * n.x * n.y) + size_t(x)] = 0; // warning safe
+  out[size_t(z * n.x * n.y) + size_t(x)] = 0; // note safe
 }
 __global__ void smallFactors(float *out, char count) {
   char block = blockIdx.x;
@@ -210,7 +210,7 @@ __global__ void needlessBarrier(float *out, int n) {
 
 __global__ void barrierAfterLoop(float *out, int n) {
   for (int i = threadIdx.x; i < n; i += blockDim.x)
-    __syncthreads(); // warning manual: equally often
+    __syncthreads(); // note manual: equally often
   __syncthreads();
 }
 
@@ -218,7 +218,7 @@ __global__ void neighbourInBranch(float *out, int n) {
   __shared__ float line[257];
   if (threadIdx.x < n) {
     line[threadIdx.x] = out[threadIdx.x];
-    __syncthreads(); // warning manual
+    __syncthreads(); // note manual
     out[threadIdx.x] = line[threadIdx.x + 1];
   }
 }
@@ -290,4 +290,55 @@ __global__ void reversesTiles(float *x, int n) {
     __syncthreads(); // warning manual: equally often
     x[i] = tile[255 - threadIdx.x];
   }
+}
+
+__global__ void fittedBlock(int rows) {
+  if (threadIdx.x < rows)
+    __syncthreads(); // note manual: fits the block to the size
+  __syncthreads();
+}
+
+__global__ void exactGrid(int n) {
+  if (blockIdx.x * blockDim.x + threadIdx.x < n)
+    __syncthreads(); // note manual: fits the block to the size
+  __syncthreads();
+}
+__global__ void roundedGrid(int n) {
+  if (blockIdx.x * blockDim.x + threadIdx.x < n)
+    __syncthreads(); // warning manual
+  __syncthreads();
+}
+__global__ void lanesThatEnd(float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) {
+    out[i] = __shfl_down_sync(~0u, out[i], 1);
+    __syncthreads(); // warning manual
+  }
+}
+__global__ void warpsThatEnd(float *out, int n) {
+  int row = blockIdx.x * 2 + threadIdx.x / 32;
+  if (row < n) {
+    out[row * 32 + threadIdx.x % 32] = __shfl_down_sync(~0u, out[row], 1);
+    __syncthreads(); // note manual: threads that have ended
+  }
+}
+__global__ void earlyLoad(float *out, const float *in, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float x = in[i]; // warning unsafe
+  if (i < n) out[i] = x;
+}
+__global__ void clamped(int *out, int n) {
+  __shared__ int last;
+  if (threadIdx.x == 0) last = out[0];
+  __syncthreads();
+  last = min(last, n - 1); // note manual: the same value
+  __syncthreads();
+  out[threadIdx.x] = last;
+}
+void launchEdges(float *out, float *in, int *counts, int n) {
+  exactGrid<<<n / 64, 64>>>(n);
+  roundedGrid<<<(n + 63) / 64, 64>>>(n);
+  warpsThatEnd<<<(n + 1) / 2, 64>>>(out, n);
+  earlyLoad<<<(n + 63) / 64, 64>>>(out, in, n);
+  clamped<<<1, 64>>>(counts, n);
 }

@@ -1,5 +1,5 @@
 // A finding about speed is a warning only where it takes a fair part of its kernel's time.
-// RUN: %check cuda-pow-constant,cuda-loop-memory-accumulate %s
+// RUN: %check cuda-pow-constant,cuda-atomic-contention,cuda-loop-memory-accumulate %s
 
 __global__ void alone(float *out) {
   out[threadIdx.x] = powf(out[threadIdx.x], 2); // warning unsafe
@@ -14,7 +14,7 @@ __global__ void beforeLongLoops(float *out, const float *in, int n) {
 }
 
 __global__ void beforeShortLoops(float *out, const float *in) {
-  float sum = powf(out[threadIdx.x], 2); // warning unsafe
+  float sum = powf(out[threadIdx.x], 2); // note unsafe: one call gains little
   for (int i = 0; i < 2; ++i)
     for (int j = 0; j < 2; ++j)
       sum += in[i * 2 + j];
@@ -40,4 +40,25 @@ __global__ void initWeights(float *out) {
 }
 __global__ void infinite(float *out) {
   out[threadIdx.x] = powf(out[threadIdx.x], 2); // warning unsafe
+}
+
+// Arithmetic hides behind the loads of many arrays, but not behind one array's.
+__global__ void manyArrays(float *out, const float *a, const float *b, const float *c, const float *d, const float *e, const float *f) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = powf(a[i], 2) + // note unsafe: other work
+           powf(b[i], 2) + c[i] + d[i] + e[i] + f[i]; // note unsafe: other work
+}
+__global__ void stencil(float *out, const float *a) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = powf(a[i], 2) + // warning unsafe
+           powf(a[i + 1], 2) + a[i + 2] + a[i + 3] + a[i + 4] + a[i + 5]; // warning unsafe
+}
+
+__global__ void totalOfItems(float *total, const float *in) {
+  atomicAdd(total, in[blockIdx.x * blockDim.x + threadIdx.x]); // warning unsafe
+}
+__global__ void totalOfRows(float *total, const float *in, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += logf(in[k * n + blockIdx.x * blockDim.x + threadIdx.x]);
+  atomicAdd(total, sum); // note unsafe: other work
 }

@@ -263,8 +263,8 @@ private:
     }
     return report(Region.Root, Level, Message)
         .at(Shown->getSourceRange(), Piece.Anchor)
-        .gains(gainAt(Region.Root,
-                      CountedIfInexact * extraCostOf(Region, Slow.has_value())))
+        .gains(gainAt(Region.Root, extraCostOf(Region, Slow.has_value())),
+               Slow ? Saving::SlowDoubles : Saving::Inexact)
         .advise("write the constants and calls in the operands' own type")
         .groupAs(
             IsFree

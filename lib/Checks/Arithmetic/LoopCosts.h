@@ -5,9 +5,6 @@
 
 namespace warplint {
 
-/// A fix that changes the rounding has to gain twice as much as others.
-constexpr double CountedIfInexact = 0.5;
-
 /// What a round of a loop spends its time on, beside plain arithmetic.
 struct LoopCosts {
   /// Each thread reaches new global memory, which outlasts a few instructions.

@@ -264,7 +264,7 @@ private:
         report(Division.Node, Streams ? Severity::Note : Severity::Warning,
                Message)
             .advise("use " + Instead)
-            .gains(gainAt(Division.Node, Cost * CountedIfInexact))
+            .gains(gainAt(Division.Node, Cost), Saving::Inexact)
             .groupAs("a division in a loop could be a cheaper product")
             .fix(std::move(Fix));
     if (!analysis().loopDepth(Division.Node) ||

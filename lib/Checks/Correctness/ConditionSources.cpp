@@ -1,6 +1,8 @@
 #include "Checks/Correctness/ConditionSources.h"
 #include "Analysis/BlockShape.h"
+#include "Analysis/SettledValue.h"
 #include "Analysis/ValueSources.h"
+#include "Checks/Correctness/RoundedGrid.h"
 #include "clang/AST/Expr.h"
 
 using namespace clang;
@@ -95,7 +97,9 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
         !llvm::is_contained({"__all_sync", "__any_sync", "__ballot_sync"},
                             libraryCallee(Call)))
       return false;
-    Differs |= assignedBy(E) && !Analysis.enclosingLoop(E) &&
+    Differs |= assignedBy(E) &&
+               !isa<SwitchStmt>(Analysis.parentOf(Condition)) &&
+               !Analysis.enclosingLoop(E) &&
                Analysis.controlUniformity(E).variesIn(Scope::Block);
     // A helper without arguments gives the thread's position.
     if ((Call && Call->getNumArgs() == 0) ||
@@ -106,6 +110,57 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
     return true;
   });
   return Differs;
+}
+
+static bool hasLaunchSource(const Expr *Value, LaunchVariable::Kind Which,
+                            DeviceAnalysis &Analysis) {
+  return hasSource(Value, Analysis, [&](const Expr *E) {
+    std::optional<LaunchVariable> Named = asLaunchVariable(E);
+    return Named && Named->Which == Which;
+  });
+}
+
+bool testsEdge(const Expr *Condition, DeviceAnalysis &Analysis) {
+  const auto *Test = dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
+  if (Test && Test->isLogicalOp())
+    return testsEdge(Test->getLHS(), Analysis) &&
+           testsEdge(Test->getRHS(), Analysis);
+  return Test && Test->isRelationalOp() && !followsOwnData(Test, Analysis) &&
+         hasLaunchSource(Test, LaunchVariable::BlockIdx, Analysis);
+}
+
+bool hasFixedStep(const Stmt *Loop, DeviceAnalysis &Analysis) {
+  const auto *For = dyn_cast<ForStmt>(Loop);
+  const auto *Step =
+      For && For->getCond()
+          ? dyn_cast_or_null<CompoundAssignOperator>(For->getInc())
+          : nullptr;
+  return Step && constantValue(Step->getRHS(), Analysis.context());
+}
+
+bool restsOnHostSizes(const Expr *Condition, DeviceAnalysis &Analysis) {
+  if (followsOwnData(Condition, Analysis) ||
+      hasFixedStep(Analysis.parentOf(Condition), Analysis))
+    return false;
+  // The last block of a grid that is rounded up is seldom full.
+  if (isa<IfStmt>(Analysis.parentOf(Condition)) &&
+      hasLaunchSource(Condition, LaunchVariable::BlockIdx, Analysis))
+    return llvm::all_of(
+        Analysis.kernelsReaching(Analysis.functionOf(Condition)),
+        [&](const FunctionDecl *Kernel) {
+          return !Analysis.launchesOf(Kernel).empty() &&
+                 !hasRoundedGrid(Kernel, Analysis);
+        });
+  return hasSource(Condition, Analysis, [&](const Expr *E) {
+    const VarDecl *Named = asVariable(E);
+    bool IsGiven = Named
+                       ? isa<ParmVarDecl>(Named) || !Named->hasLocalStorage() ||
+                             Named->getType()->isReferenceType()
+                       : isa<ArraySubscriptExpr, MemberExpr>(E);
+    return IsGiven && E->getType()->isIntegerType() && !asLaunchVariable(E) &&
+           !settledValue(E, Analysis) &&
+           !Analysis.uniformity(E).variesIn(Scope::Block);
+  });
 }
 
 } // namespace warplint

@@ -15,4 +15,15 @@ bool votesOnSharedData(const clang::Expr *Condition, DeviceAnalysis &Analysis);
 bool plainlyDiffersInBlock(const clang::Expr *Condition,
                            DeviceAnalysis &Analysis);
 
+/// Whether \p Condition compares a thread's place in the grid with a size.
+bool testsEdge(const clang::Expr *Condition, DeviceAnalysis &Analysis);
+
+/// Whether \p Loop is a `for` that adds a constant in each round.
+bool hasFixedStep(const clang::Stmt *Loop, DeviceAnalysis &Analysis);
+
+/// Whether \p Condition holds a thread's place in its block against a size that
+/// is known only at run time. The host often picks the block for that size, or
+/// pads the size for the block.
+bool restsOnHostSizes(const clang::Expr *Condition, DeviceAnalysis &Analysis);
+
 } // namespace warplint

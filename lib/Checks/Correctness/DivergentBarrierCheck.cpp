@@ -142,8 +142,11 @@ private:
   bool othersOnlyEnd(const Stmt *Owner) {
     if (!returnEndsThread(analysis().functionOf(Owner)))
       return false;
+    // A thread that is past the edge in one round stays so.
+    const auto *If = dyn_cast<IfStmt>(Owner);
+    bool SkipsForGood = If && testsEdge(If->getCond(), analysis());
     for (const Stmt *S = Owner; S; S = analysis().parentOf(S))
-      if ((S != Owner && isLoop(S)) ||
+      if ((S != Owner && isLoop(S) && !SkipsForGood) ||
           llvm::any_of(statementsAfter(S, analysis()), [&](const Stmt *Later) {
             return containsBarrier(Later);
           }))
@@ -151,15 +154,37 @@ private:
     return true;
   }
 
-  /// Whether \p Owner, which holds \p Call, is as harmless as an early return.
-  bool actsLikeEarlyReturn(const Stmt *Owner, const CallExpr *Call) {
-    // A warp with rounds of its own mostly keeps to its own slots.
-    bool IsPerWarp =
-        isLoop(Owner) && loopCondition(Owner) &&
-        !analysis().uniformity(loopCondition(Owner)).variesIn(Scope::Warp);
-    return othersOnlyEnd(Owner) && collectiveOf(Call) == Collective::Block &&
-           (IsPerWarp || !readOfLaterSlot(slotsFilledIn(Owner, analysis()),
-                                          Call, analysis()));
+  /// Whether \p Condition, around \p Call, is as harmless as an early return.
+  bool actsLikeEarlyReturn(const Expr *Condition, const CallExpr *Call) {
+    const Stmt *Owner = analysis().parentOf(Condition);
+    if (!othersOnlyEnd(Owner))
+      return false;
+    if (!analysis().uniformity(Condition).variesIn(Scope::Warp) ||
+        (isa<IfStmt>(Owner) && splitsWholeWarps(Condition)))
+      return true;
+    // A shuffle does miss the lanes that have ended. In a loop, their slots
+    // hold an earlier round's values.
+    return llvm::none_of(Owner->children(),
+                         [&](const Stmt *Part) {
+                           return Part != Condition && hasShuffle(Part);
+                         }) &&
+           !(hasFixedStep(Owner, analysis()) &&
+             readOfLaterSlot(slotsFilledIn(Owner, analysis()), Call,
+                             analysis()));
+  }
+
+  bool hasShuffle(const Stmt *Code) {
+    return contains(Code, [&](const Stmt *S) {
+      const auto *Call = dyn_cast<CallExpr>(S);
+      const FunctionDecl *Callee = Call ? calleeOf(Call) : nullptr;
+      if (!Callee || isLibraryDecl(Callee))
+        return Callee && collectiveOf(Call) == Collective::Warp;
+      // The entry also ends recursion.
+      if (auto [Known, IsNew] = HasShuffle.try_emplace(Callee); !IsNew)
+        return Known->second;
+      bool Found = hasShuffle(Callee->getBody());
+      return HasShuffle[Callee] = Found;
+    });
   }
 
   /// Whether \p Exit is a way out that says what went wrong.
@@ -237,9 +262,11 @@ private:
              !followsOwnData(Condition, analysis()))
       Doubt = "that is right only if whole blocks skip a round";
     else if (!IsCertain && Encloses && !BothArms &&
-             actsLikeEarlyReturn(Owner, Call))
+             actsLikeEarlyReturn(Condition, Call))
       Doubt = "that is undefined, though a barrier does not wait for threads "
               "that have ended";
+    else if (!IsCertain && restsOnHostSizes(Condition, analysis()))
+      Doubt = "that is right only if the host fits the block to the size";
     report(Call,
            Doubt       ? Severity::Note
            : IsCertain ? Severity::Error
@@ -278,7 +305,7 @@ private:
                               Text));
   }
 
-  llvm::DenseMap<const FunctionDecl *, bool> HasBarrier;
+  llvm::DenseMap<const FunctionDecl *, bool> HasBarrier, HasShuffle;
   llvm::DenseMap<const Expr *, Agreement> Agreements;
   llvm::DenseSet<const Expr *> Proven;
 };

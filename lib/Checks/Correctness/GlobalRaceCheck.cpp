@@ -140,10 +140,8 @@ private:
                                  " without an atomic, so the result depends on "
                                  "their timing");
     // The host may well launch one thread, or one row of blocks.
-    if (Apart && !Run.Of->Call) {
-      Found.Level = Severity::Note;
-      Found.Message += "; this supposes a launch that has both";
-    }
+    if (Apart && !Run.Of->Call)
+      Found.lower("this supposes a launch that has both");
     // Threads that only repeat each other must not each add their share.
     if (Apart && !Run.reads(*Apart) && Apart->Axis > 0)
       Found.advise(llvm::formatv(

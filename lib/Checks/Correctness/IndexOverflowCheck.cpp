@@ -130,7 +130,7 @@ private:
   }
 
   Report &reportWith(const Expr *Code, const Expr *Shown, const Twine &Fault,
-                     Severity Unwitnessed = Severity::Warning) {
+                     Severity Unwitnessed) {
     walk(Code, [&](const Stmt *S) {
       Covered.insert(S);
       return isa<BinaryOperator, CastExpr, ParenExpr>(S);
@@ -171,24 +171,10 @@ private:
                    "afterwards, so it overflows from 2^{1} on",
                    Type,
                    Risky.front()->getType()->isSignedIntegerType() ? 31 : 32),
-               Widening->isPartOfExplicitCast() &&
-                       !multipliesWide(analysis().functionOf(Widening))
-                   ? Severity::Warning
-                   : ifPossible())
+               ifPossible())
         .advise(llvm::formatv("cast {0} to '{1}' before multiplying",
                               quote(Risky.front()->getLHS()), Type))
         .fix(std::move(Fix));
-  }
-
-  /// Whether \p Function shows that its author widens first where it matters.
-  /// Its other products then span a slice, not the buffer.
-  bool multipliesWide(const FunctionDecl *Function) {
-    auto [Known, IsNew] = WideFunctions.try_emplace(Function, false);
-    if (IsNew)
-      Known->second = contains(Function->getBody(), [&](const Stmt *S) {
-        return isa<BinaryOperator>(S) && hasWideProduct(cast<Expr>(S));
-      });
-    return Known->second;
   }
 
   /// `size_t i = ...; if (i < n)` with an `n` of 32 bits, which sizes the grid.
@@ -283,7 +269,8 @@ private:
       reportNarrow(
           Operation, Risky,
           "is computed in 32 bits before it is divided among the blocks, "
-          "so it overflows long before the result would");
+          "so it overflows long before the result would",
+          ifPossible());
     else if (Sign)
       reportNarrow(Operation, Risky, Sign->Fault,
                    Sign->IsWeak ? ifPossible() : Severity::Warning)
@@ -403,7 +390,6 @@ private:
 
   bool ReportPossible;
   llvm::DenseSet<const Stmt *> Covered;
-  llvm::DenseMap<const FunctionDecl *, bool> WideFunctions;
 };
 
 RegisterCheck<IndexOverflowCheck>

@@ -102,6 +102,8 @@ private:
             .blame(Kernel)
             .related(Load->Test->getBeginLoc(), "the index is tested here")
             .advise("test the index before this access");
+    if (!hasRoundedGrid(Kernel, analysis()))
+      Found.lower("this supposes a launch that has any");
     if (Load->Bound)
       offerGuard(Found, Load->Code, Load->Bound);
   }

@@ -292,6 +292,13 @@ const trace::Trace *firstBlockOfSample(const trace::Trace &First,
               : nullptr;
 }
 
+bool hasRoundedGrid(const FunctionDecl *Kernel, DeviceAnalysis &Analysis) {
+  return llvm::any_of(launchSitesOf(Kernel, Analysis).Sites,
+                      [](const LaunchSite *Site) {
+                        return llvm::any_of(Site->GridExtents, isRounded);
+                      });
+}
+
 std::vector<UnguardedAccess> findUnguarded(const FunctionDecl *Kernel,
                                            DeviceAnalysis &Analysis) {
   std::vector<UnguardedAccess> Found;

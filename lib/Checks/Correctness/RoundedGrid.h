@@ -26,6 +26,10 @@ struct UnguardedAccess {
 std::vector<UnguardedAccess> findUnguarded(const clang::FunctionDecl *Kernel,
                                            DeviceAnalysis &Analysis);
 
+/// Whether some launch of \p Kernel rounds an unknown size up to whole blocks.
+bool hasRoundedGrid(const clang::FunctionDecl *Kernel,
+                    DeviceAnalysis &Analysis);
+
 /// The last block of \p First's launch, for sizes that leave it only a few
 /// items. Null unless the grid is rounded up from sizes that the kernel is
 /// given and that are not known.

@@ -46,6 +46,25 @@ private:
            isSameExpr(Copy->getLHS(), Copy->getRHS(), context());
   }
 
+  /// `s = min(s, n);` leaves the same in `s`, however often it is done.
+  bool clampsAlike(const Race &Met) const {
+    const auto *Store = dyn_cast_or_null<BinaryOperator>(
+        assignmentTo(Met.Later->Code, analysis()));
+    const auto *Clamp =
+        Store && Store->getOpcode() == BO_Assign
+            ? dyn_cast<CallExpr>(Store->getRHS()->IgnoreParenImpCasts())
+            : nullptr;
+    return Clamp && Met.Later->Data.width() == 1 &&
+           analysis().isWithin(Met.Earlier->Code, Store) &&
+           llvm::is_contained({"min", "max", "fmin", "fmax", "fminf", "fmaxf"},
+                              libraryCallee(Clamp)) &&
+           llvm::all_of(Clamp->arguments(), [&](const Expr *Argument) {
+             return isSameExpr(Argument->IgnoreParenImpCasts(), Store->getLHS(),
+                               context()) ||
+                    !analysis().effectsOf(Argument).ReadsMemory;
+           });
+  }
+
   /// `while (count < limit) atomicAdd(&count, 1);` watches the others on
   /// purpose.
   bool polls(const Event &Read, const Event &Atomic) const {
@@ -168,13 +187,13 @@ private:
                      (&Earlier == &Later ? ", in this one access"
                                          : ", with no barrier between") +
                      Remark);
+    if (clampsAlike(Met))
+      Found.lower("all of them store the same value");
     // Code for blocks of several rows mostly suits only one shape.
     if (Run.IsGuessed && Run.Block.Extent[1] > 1 && !Met.IsByData &&
-        !IsProven && &Earlier != &Later) {
-      Found.Level = Severity::Note;
-      Found.Message += llvm::formatv("; this supposes a block of {0}x{1}",
-                                     Run.Block.Extent[0], Run.Block.Extent[1]);
-    }
+        !IsProven && &Earlier != &Later)
+      Found.lower(llvm::formatv("this supposes a block of {0}x{1}",
+                                Run.Block.Extent[0], Run.Block.Extent[1]));
     if (&Earlier == &Later) {
       Found.advise(Later.Is == Event::Update
                        ? "update it with an atomic, or in one thread only"

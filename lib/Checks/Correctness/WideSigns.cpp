@@ -64,7 +64,7 @@ std::optional<WideSign> signInFactors(const Expr *Position, const Expr *Size,
     return WideSign{
         Row,
         "is an offset in 32 bits, though its row has 64 before it is narrowed",
-        "the row is narrowed here"};
+        "the row is narrowed here", /*IsWeak=*/true};
   if (const Expr *Twin = wideTwinOf(Position, Size, Analysis))
     return WideSign{
         Twin,

@@ -9,6 +9,8 @@ using namespace clang::ast_matchers;
 namespace warplint {
 namespace {
 
+constexpr double ContendedAtomic = 8 * cost::GlobalAccess;
+
 /// Finds an `atomicAdd` that many threads, or many rounds, make to one place.
 class AtomicContentionCheck : public Check {
 public:
@@ -52,6 +54,7 @@ private:
                            Place)
                     .advise(
                         "sum in a local variable, and add it after the loop");
+      Found.gains(gainAt(Sum.Code, ContendedAtomic));
       if (!Remedy)
         Remedy = propose("sum-atomics", Kernel, *Edited);
       for (auto [Offered, Fix] : llvm::zip(Remedy->Candidates, Remedy->Fixes))

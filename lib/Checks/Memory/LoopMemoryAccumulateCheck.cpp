@@ -63,7 +63,7 @@ private:
         !roundsOf(For, SmallMatrix, analysis()).empty())
       return 0;
     return Space == MemorySpace::Shared ? cost::SharedAccess / 2
-                                        : 2 * cost::GlobalAccess;
+                                        : cost::GlobalAccess;
   }
 
   void useLocals(ArrayRef<Accumulator> Sums, FixBuilder &Fix) {

@@ -51,14 +51,17 @@ private:
         analysis().controlUniformity(Access.LValue).variesIn(Scope::Block))
       return std::nullopt;
     return Cost{
-        *Worst, IsCostly ? Severity::Warning : Severity::Note,
+        *Worst,
+        IsCostly ? Severity::Warning : Severity::Note,
         llvm::formatv(
             "{0} {1} {2} {3}-way bank conflict{4}{5}",
             Access.Writes ? "writing" : "reading", quote(Access.LValue),
             degreeOf(*Mildest) < Degree ? "has up to" : "has",
             article(Degree) + std::to_string(Degree), Worst->describeBlock(),
             IsCostly ? "" : ", which costs little unless it is repeated"),
-        std::to_string(Degree), (Degree - 1) * cost::SharedAccess};
+        std::to_string(Degree),
+        (Degree - 1) * cost::SharedAccess,
+        Saving::Extra};
   }
 
   bool sharesFault(const WarpAccess &Other, const WarpAccess &) const override {

@@ -16,8 +16,9 @@ constexpr int64_t WidestLoad = 16;
 /// The caches hold the rest of such a record until its thread comes for it.
 constexpr int64_t SmallRecord = 64;
 constexpr uint64_t CacheLine = 128;
-/// A scattered access costs up to eight coalesced ones.
-constexpr double ScatterCost = 2 * cost::GlobalAccess;
+/// The first cache serves much of a scattered load, and nothing of a store.
+constexpr double ScatteredStore = 2 * cost::GlobalAccess,
+                 ScatteredLoad = cost::GlobalAccess / 2;
 
 /// Finds `in[row * width + k]` where `row` follows the thread index.
 class UncoalescedAccessCheck : public WarpAccessCheck {
@@ -47,7 +48,8 @@ private:
                                   quote(accessBase(Access.LValue)),
                                   describe(*Stride, Access.Bytes),
                                   describeSectors(Sample)),
-                    describe(*Stride, Access.Bytes), ScatterCost};
+                    describe(*Stride, Access.Bytes),
+                    Access.Writes ? ScatteredStore : ScatteredLoad};
       if (ReportAll)
         return Cost{Sample, Severity::Note,
                     "for " + quote(Access.LValue) + ", " +
@@ -69,10 +71,8 @@ private:
     if (Best.Cause)
       Rewrites.offer(Found, *Best.Cause, rootOf(Access, Sample), Unit);
     StringRef Doubt = doubtAbout(Access, Sample, Stride, !Found.Fixes.empty());
-    if (!Doubt.empty()) {
-      Found.Level = Severity::Note;
-      Found.Message += "; " + Doubt.str();
-    }
+    if (!Doubt.empty())
+      Found.lower(Doubt);
     if (!Sample.State.Calls.empty())
       for (const WarpAccess &Each :
            sampleWarps(Access, analysis(), [&](const WarpAccess &Other) {

@@ -17,12 +17,6 @@ constexpr size_t MaxRelatedLines = 8;
 /// If this many instances of a template have no fault, the rest are left out.
 constexpr size_t SampledInstances = 16;
 
-static const Decl *arrayOf(const Expr *LValue) {
-  const Expr *Base = accessBase(LValue);
-  const auto *Member = dyn_cast<MemberExpr>(Base);
-  return Member ? Member->getMemberDecl() : asVariable(Base);
-}
-
 void WarpAccessCheck::registerMatchers(MatchFinder *Finder) {
   Finder->addMatcher(translationUnitDecl(), this);
 }
@@ -123,7 +117,7 @@ void WarpAccessCheck::reportCause(ArrayRef<MemoryAccess> Accesses,
     Report &Found = report(Accesses[Place.Index].LValue, Place.Why.Level,
                            Place.Why.Message + Others)
                         .atMacroUse()
-                        .gains(Gain);
+                        .gains(Gain, Place.Why.Saves);
     if (!Sample.State.Calls.empty()) {
       Found.related(Sample.State.Calls.front()->getExprLoc(),
                     "when it is called here");
@@ -138,10 +132,8 @@ void WarpAccessCheck::reportCause(ArrayRef<MemoryAccess> Accesses,
                          Accesses[Place.Index].LValue, Scope::Warp),
                      [&](const Expr *Condition) {
                        return followsOwnData(Condition, analysis());
-                     })) {
-      Found.Level = Severity::Note;
-      Found.Message += "; the data decide how often that happens";
-    }
+                     }))
+      Found.lower("the data decide how often that happens");
   }
 }
 

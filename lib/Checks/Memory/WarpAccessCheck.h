@@ -26,6 +26,7 @@ protected:
     std::string Cause;
     /// What a fix saves each time, in the units of TimeShares.h.
     double Excess = 0;
+    std::optional<Saving> Saves;
   };
 
   /// Called for a function's accesses whose address varies within a warp.
