@@ -11,7 +11,7 @@ namespace warplint {
 
 /// The rounds of a loop whose length is not known, by the way that it steps.
 constexpr unsigned GuessedRounds = 32, GridStrideRounds = 2,
-                   BlockStrideRounds = 8, HalvingRounds = 6;
+                   BlockStrideRounds = 8, HalvingRounds = 6, SmallBlock = 64;
 constexpr double UnknownCall = 8, Atomic = 32;
 /// The instructions that fit into the time of an access that no cache serves.
 constexpr double Streaming = 24, SlowStreaming = 96;
@@ -47,11 +47,15 @@ double TimeShares::rounds(const Stmt *Loop) {
     return HalvingRounds;
   if (dependsOnSize(For->getInc(), LaunchVariable::GridDim, Analysis))
     return GridStrideRounds;
-  return dependsOnSize(For->getInc(), LaunchVariable::BlockDim, Analysis) ||
-                 dependsOnSize(For->getCond(), LaunchVariable::BlockDim,
-                               Analysis)
-             ? BlockStrideRounds
-             : GuessedRounds;
+  if (!dependsOnSize(For->getInc(), LaunchVariable::BlockDim, Analysis) &&
+      !dependsOnSize(For->getCond(), LaunchVariable::BlockDim, Analysis))
+    return GuessedRounds;
+  // A block fills a small table in a round or two.
+  const auto *Test = dyn_cast_or_null<BinaryOperator>(For->getCond());
+  std::optional<int64_t> Items =
+      Test ? settledValue(Test->getRHS(), Analysis) : std::nullopt;
+  return Items ? std::clamp<int64_t>(*Items / SmallBlock, 1, BlockStrideRounds)
+               : BlockStrideRounds;
 }
 
 /// A lone test of integers for their order mostly keeps a thread in bounds.

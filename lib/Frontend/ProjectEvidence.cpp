@@ -1,6 +1,8 @@
 #include "Frontend/ProjectEvidence.h"
 #include "Project/SourceTree.h"
 #include "Project/UseIndex.h"
+#include "Support/Text.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -12,6 +14,8 @@ static constexpr uint64_t MaxSearchedBytes = 64 << 20;
 
 /// Empty unless all of the project could be read.
 static UseIndex indexOf(StringRef Root, SourceTree &Tree) {
+  if (Tree.isShared(Root))
+    return {};
   SourceTree::Listing Found = Tree.filesIn(Root, UseIndex::takes);
   uint64_t Bytes = 0;
   for (const std::string &File : Found.Files)
@@ -21,10 +25,12 @@ static UseIndex indexOf(StringRef Root, SourceTree &Tree) {
   if (!Found.Failures.empty() || Bytes > MaxSearchedBytes)
     return Index;
   for (const std::string &File : Found.Files) {
-    Source Read(File);
-    if (!Read.problem().empty() && isFile(File))
+    std::optional<std::string> Text =
+        expectedToOptional(readText(File, MaxSearchedBytes));
+    if (Text)
+      Index.add(File, *Text);
+    else if (isFile(File))
       return {};
-    Index.add(File, Read.text());
   }
   return Index;
 }

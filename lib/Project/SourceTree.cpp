@@ -92,7 +92,6 @@ Source *SourceTree::find(StringRef Path) {
   return Known->second;
 }
 
-/// Folders that hold the files of many projects, and are none themselves.
 bool SourceTree::isShared(StringRef Folder) const {
   return !Declared.contains(Folder) &&
          (is_contained({"/", "/home", "/tmp", "/var/tmp", "/usr", "/opt"},

@@ -54,6 +54,8 @@ public:
 
   /// Makes \p Folder a part of one project, whatever it holds. Call it first.
   void declareProject(llvm::StringRef Folder) { Declared.insert(Folder); }
+  /// Whether \p Folder holds the files of many projects, and is none itself.
+  bool isShared(llvm::StringRef Folder) const;
   /// The top of the project that \p Folder belongs to.
   llvm::StringRef rootOf(llvm::StringRef Folder);
 
@@ -89,7 +91,6 @@ private:
   using Index = llvm::StringMap<std::vector<std::string>>;
 
   const Contents &contents(llvm::StringRef Folder);
-  bool isShared(llvm::StringRef Folder) const;
   bool isProjectTop(llvm::StringRef Folder);
   bool isForeign(llvm::StringRef Folder);
   bool isBuildTree(llvm::StringRef Folder);

@@ -219,12 +219,28 @@ bool UseIndex::isSpelledOtherwise(StringRef Name) const {
 
 /// Whether it is a program, or another file uses one of its functions.
 bool UseIndex::isInUse(const File &Defining) const {
-  return any_of(Defining.Functions, [&](const Entry *Defined) {
-    const Word &Facts = Defined->second;
-    return Defined->first() == "main" ||
-           !std::includes(Facts.DefinedIn.begin(), Facts.DefinedIn.end(),
-                          Facts.MentionedIn.begin(), Facts.MentionedIn.end());
-  });
+  if (!Defining.IsInUse)
+    Defining.IsInUse = any_of(Defining.Functions, [&](const Entry *Defined) {
+      const Word &Facts = Defined->second;
+      return Defined->first() == "main" ||
+             !std::includes(Facts.DefinedIn.begin(), Facts.DefinedIn.end(),
+                            Facts.MentionedIn.begin(), Facts.MentionedIn.end());
+    });
+  return *Defining.IsInUse;
+}
+
+/// Whether the project holds the callers of nearly all its CUDA files.
+bool UseIndex::isSelfContained() const {
+  if (!IsSelfContained) {
+    size_t All = 0, InUse = 0;
+    for (const File &Each : Files)
+      if (!Each.IsShared && !Each.Functions.empty()) {
+        ++All;
+        InUse += isInUse(Each);
+      }
+    IsSelfContained = InUse >= 3 * (All - InUse) && InUse > 0;
+  }
+  return *IsSelfContained;
 }
 
 StringRef UseIndex::unusedHeadOf(StringRef Path, StringRef Name) const {
@@ -237,19 +253,20 @@ StringRef UseIndex::unusedHeadOf(StringRef Path, StringRef Name) const {
   Callers.insert({&*Found, Number});
   for (size_t At = 0; At < Callers.size(); ++At) {
     auto [Called, Home] = Callers[At];
-    if (!Called || Callers.size() > MaxCallers ||
-        isSpelledOtherwise(Called->first()))
+    if (!Called || isSpelledOtherwise(Called->first()))
       return "";
     bool IsHead = true;
     // A file that defines the name means its own function, or a header's.
     for (Function User : Called->second.Users)
       if (User != Callers[At] &&
-          (User.second == Home || Files[Home].IsHeader ||
+          (User.second == Home || Files[Home].IsShared ||
            !binary_search(Called->second.DefinedIn, User.second))) {
         Callers.insert(User);
         IsHead = false;
+        if (Callers.size() > MaxCallers)
+          return "";
       }
-    if (IsHead && !isInUse(Files[Home]))
+    if (IsHead && !isInUse(Files[Home]) && !isSelfContained())
       return "";
   }
   return Callers.back().first->first();

@@ -9,6 +9,8 @@
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
+#include <optional>
+#include <vector>
 
 namespace warplint {
 
@@ -22,8 +24,8 @@ public:
   bool mentions(llvm::StringRef Name) const;
   /// If the free function \p Name of the file \p Path cannot run, the function
   /// at the head of its callers, which nothing uses. Empty if it may run, and
-  /// if the project uses nothing else of that head's file, whose callers then
-  /// lie elsewhere.
+  /// if there is no sign that the callers of such code are in the project at
+  /// all. Add all files first.
   llvm::StringRef unusedHeadOf(llvm::StringRef Path,
                                llvm::StringRef Name) const;
 
@@ -39,8 +41,10 @@ private:
     llvm::SmallVector<Function, 1> Users;
   };
   struct File {
-    bool IsHeader = false;
+    /// It is no `.cu` file, so other files may see its definitions.
+    bool IsShared = false;
     std::vector<const Entry *> Functions;
+    mutable std::optional<bool> IsInUse;
   };
   class Reader;
 
@@ -48,6 +52,7 @@ private:
   void useWords(llvm::StringRef Text, const Entry *User);
   bool isSpelledOtherwise(llvm::StringRef Name) const;
   bool isInUse(const File &Defining) const;
+  bool isSelfContained() const;
 
   llvm::StringMap<Word> Words;
   std::vector<File> Files;
@@ -56,6 +61,7 @@ private:
   llvm::StringSet<> Prefixes, Suffixes;
   /// In lower case.
   llvm::StringSet<> FortranWords;
+  mutable std::optional<bool> IsSelfContained;
 };
 
 } // namespace warplint

@@ -25,13 +25,13 @@ void refused(int rows, int planes) {
   kernel<<<dim3(1, ceil(1e7 / 128)), 128>>>(); // error manual: the grid's y is 78125
   if (planes > 65535)
     return;
-  kernel<<<dim3(1, rows, planes), 32>>>(); // warning manual: test y too
+  kernel<<<dim3(1, rows, planes), 32>>>(); // note manual: test y too
 }
 
 void capped(int rows, int planes) {
-  kernel<<<dim3(1, rows, std::min(planes, 65535)), 32>>>(); // warning manual: cap y too
-  kernel<<<dim3(1, rows < 65535 ? rows : 65535, planes), 32>>>(); // warning manual: cap z too
-  kernel<<<dim3(1, rows / std::min(planes, 8), std::min(planes, 65535)), 32>>>(); // warning manual: cap y too
+  kernel<<<dim3(1, rows, std::min(planes, 65535)), 32>>>(); // note manual: cap y too
+  kernel<<<dim3(1, rows < 65535 ? rows : 65535, planes), 32>>>(); // note manual: cap z too
+  kernel<<<dim3(1, rows / std::min(planes, 8), std::min(planes, 65535)), 32>>>(); // note manual: cap y too
   kernel<<<dim3(1, std::min(rows, 1024), std::min(planes, 65535)), 32>>>();
 }
 

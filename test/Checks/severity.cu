@@ -342,3 +342,29 @@ void launchEdges(float *out, float *in, int *counts, int n) {
   earlyLoad<<<(n + 63) / 64, 64>>>(out, in, n);
   clamped<<<1, 64>>>(counts, n);
 }
+
+__global__ void carved(float *out) {
+  extern __shared__ float pool[];
+  float *first = pool, *second = pool + 32;
+  first[threadIdx.x] = out[threadIdx.x];
+  out[threadIdx.x] = second[threadIdx.x]; // note safe: this supposes a block of 256 threads
+}
+
+__global__ void smallTable(float *out, const float *in, int n) {
+  __shared__ float weights[64][8];
+  for (int i = threadIdx.x; i < 64; i += blockDim.x)
+    weights[i][0] = in[i]; // note safe: other work
+  __syncthreads();
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    out[i] = in[i] * weights[n % 64][0];
+}
+
+__global__ void ownRange(int depth) {
+  int first = threadIdx.x / 4 * depth;
+  if (threadIdx.x % 4) first += depth;
+  int last = first + depth, length = last - first;
+  switch (length) {
+  case 8: __syncthreads(); // note manual: if they always agree
+  }
+  __syncthreads();
+}

@@ -72,6 +72,15 @@ TEST(UseIndex, KnowsNothingOfAFileThatNoOtherUses) {
   EXPECT_EQ(Index.unusedHeadOf("k.cu", "absent"), "");
 }
 
+TEST(UseIndex, FindsAnUnusedFileAmongUsedOnes) {
+  UseIndex Index;
+  Index.add("k.cu", Library);
+  for (StringRef Name : {"a", "b", "c"})
+    Index.add((Name + ".cu").str(), ("void run_" + Name + "() {}").str());
+  Index.add("main.cpp", "int main() { run_a(); run_b(); run_c(); }");
+  EXPECT_EQ(Index.unusedHeadOf("k.cu", "scale"), "run_scale");
+}
+
 TEST(UseIndex, AgreesWithRandomCallGraphs) {
   constexpr unsigned Count = 12;
   const char *Forms[] = {

@@ -69,9 +69,12 @@ static bool hasSeveralThreads(unsigned Axis, const FunctionDecl *Function,
 }
 
 bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
-  const auto *Test = dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
-  if (Test && Test->isRelationalOp()) {
-    // In `p < end` with `end = p + n`, the thread's part cancels out.
+  const Expr *Definition = Analysis.singleDefinition(asVariable(Condition));
+  const auto *Test = dyn_cast<BinaryOperator>(
+      (Definition ? Definition : Condition)->IgnoreParenImpCasts());
+  if (Test && (Test->isRelationalOp() || Test->getOpcode() == BO_Sub)) {
+    // In `p < end` or `end - p`, with `end = p + n`, the thread's part cancels
+    // out.
     if (llvm::all_of(Test->children(), [&](const Stmt *Side) {
           return Analysis.uniformity(cast<Expr>(Side)).variesIn(Scope::Block);
         }))
@@ -98,7 +101,7 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
                             libraryCallee(Call)))
       return false;
     Differs |= assignedBy(E) &&
-               !isa<SwitchStmt>(Analysis.parentOf(Condition)) &&
+
                !Analysis.enclosingLoop(E) &&
                Analysis.controlUniformity(E).variesIn(Scope::Block);
     // A helper without arguments gives the thread's position.

@@ -1,3 +1,4 @@
+#include "Analysis/AccessPattern.h"
 #include "Analysis/Trace/Races.h"
 #include "Checks/Correctness/RoundedGrid.h"
 #include "Checks/Correctness/TraceCheck.h"
@@ -189,6 +190,12 @@ private:
                      Remark);
     if (clampsAlike(Met))
       Found.lower("all of them store the same value");
+    // Parts of dynamic shared memory are cut to fit the real block.
+    if (Run.IsGuessed && Variable->getType()->isIncompleteArrayType() &&
+        !Met.IsByData && Later.isAccess() &&
+        arrayOf(Earlier.Code) != arrayOf(Later.Code))
+      Found.lower(
+          llvm::formatv("this supposes a block of {0} threads", Run.threads()));
     // Code for blocks of several rows mostly suits only one shape.
     if (Run.IsGuessed && Run.Block.Extent[1] > 1 && !Met.IsByData &&
         !IsProven && &Earlier != &Later)

@@ -113,7 +113,7 @@ private:
           Choice && llvm::is_contained(Choice->Operands, Poly(MaxGridY));
       if (!(IsTested || IsCapped) || choiceOf(Of, Other))
         continue;
-      report(Of.Call, Severity::Warning,
+      report(Of.Call, Severity::Note,
              llvm::formatv("the grid's {0} is {3} {1}, but its {2}, "
                            "which has the same limit, is not",
                            "xyz"[Tested], MaxGridY, "xyz"[Other],
