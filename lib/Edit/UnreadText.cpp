@@ -54,6 +54,25 @@ bool UnreadText::hasBranchIn(Span Where) {
   return Next != Branches.end() && Next->Begin < Where.End;
 }
 
+bool UnreadText::isInOtherBranch(StringRef Name, Span Where) {
+  const Directives &All = directivesOf(Where.File);
+  const Branch *Own = All.branchAt(Where.Begin);
+  if (!Own)
+    return false;
+  ArrayRef<Mention> Named = mentionsOf(Name, Where.File);
+  std::array Neighbours = {All.branchAt(Own->Begin - 1),
+                           All.branchAt(Own->End)};
+  return llvm::any_of(Neighbours, [&](const Branch *Other) {
+    if (!Other || (Other->End != Own->Begin && Other->Begin != Own->End))
+      return false;
+    const Mention *First =
+        llvm::partition_point(Named, [&](const Mention &Each) {
+          return Each.Where.Begin < Other->Begin;
+        });
+    return First != Named.end() && Other->contains(First->Where.Begin);
+  });
+}
+
 bool UnreadText::isHiddenFrom(Span Where, Span Other) {
   const Branch *Around = directivesOf(Where.File).branchAt(Where.Begin);
   return Around && !(Other.File == Where.File && Around->contains(Other.Begin));

@@ -27,6 +27,9 @@ public:
   const Directives &directivesOf(clang::FileID File);
   /// Whether an `#if` has a branch that starts inside \p Where.
   bool hasBranchIn(Span Where);
+  /// Whether \p Name stands in a branch of an `#if` next to the one that holds
+  /// \p Where.
+  bool isInOtherBranch(llvm::StringRef Name, Span Where);
   /// Whether an `#if` can leave out \p Where and still keep \p Other.
   bool isHiddenFrom(Span Where, Span Other);
   /// Whether any branch of an `#if` in the project's files holds \p Declared

@@ -181,3 +181,9 @@ __global__ void even_cells(float *out, int n) {
   out[at] = 0; // warning manual: the grid is rounded up
 }
 void launch_even_cells(float *out, int n) { even_cells<<<(n + 255) / 256, 256>>>(out, n); }
+
+__global__ void secondHalf(float *q, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n && i < 2 * n) q[i] = 0;
+}
+void launchSecondHalf(float *q, int n) { secondHalf<<<(n + 31) / 32, 32>>>(q, n); }

@@ -69,3 +69,14 @@ __global__ void whole_warps(float *x, int size) {
   __syncthreads();
 }
 void launch_whole_warps(float *x, int size) { whole_warps<<<size, 512>>>(x, size); }
+
+__global__ void twoKindsOfBlock(float *x, int n, int split) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (blockIdx.x < split) {
+    if (i >= n) return;
+    x[i] = __shfl_down_sync(~0u, x[i], 1);
+  } else {
+    __syncthreads();
+  }
+}
+void launchTwoKinds(float *x, int n, int split) { twoKindsOfBlock<<<(n + 255) / 256, 256>>>(x, n, split); }

@@ -81,3 +81,20 @@ void copies_on_another_path(int *x, int *host, bool small, cudaStream_t stream) 
 
 #include <vector>
 void collects(std::vector<cudaStream_t> &all, cudaStream_t stream) { all.push_back(0); }
+
+void streamsAreOptional(int *x, cudaStream_t stream) {
+#ifdef WITH_STREAMS
+  kernel<<<1, 32, 0, stream>>>(x);
+#else
+  kernel<<<1, 32>>>(x);
+#endif
+#ifndef WITH_STREAMS
+  cudaMemset(x, 0, 4);
+#else
+  cudaMemsetAsync(x, 0, 4, stream);
+#endif
+#ifndef QUICK
+  kernel<<<1, 32>>>(x); // warning unsafe
+#endif
+  kernel<<<1, 32, 0, stream>>>(x);
+}

@@ -368,3 +368,10 @@ __global__ void ownRange(int depth) {
   }
   __syncthreads();
 }
+
+__global__ void ownRows(float *out, int m) {
+  __shared__ float rows[2 * 32];
+  for (int j = threadIdx.x; j < m; j += 32)
+    rows[threadIdx.y * 32 + j] = threadIdx.y; // note manual: the loop goes so far
+}
+void launchOwnRows(float *out, int m) { ownRows<<<1, dim3(32, 2)>>>(out, m); }

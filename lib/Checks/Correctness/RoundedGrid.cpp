@@ -191,12 +191,14 @@ private:
            Callee->getName().ends_with("data_ptr");
   }
 
+  /// An access that only the extra threads make is meant for them.
   bool isMadeByExtraThread(const Expr *Code, const trace::Trace &Short) const {
     const std::array<unsigned, 3> &Extent = Short.Block.Extent;
     unsigned Stride = (Axis > 0 ? Extent[0] : 1) * (Axis > 1 ? Extent[1] : 1);
     return Short.Index[Axis] &&
            llvm::any_of(Short.Events, [&](const trace::Event &E) {
              return E.Code == Code && E.Under.Assumed == Short.Of->Assumed &&
+                    E.Under.Active[0] &&
                     E.Under.Active[ItemsInShortBlock * Stride] &&
                     PerBlock == Extent[Axis];
            });

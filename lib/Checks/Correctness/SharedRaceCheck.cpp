@@ -66,6 +66,19 @@ private:
            });
   }
 
+  /// Whether \p Thread writes the cell of \p Access only by walking on from
+  /// another, in a round that the loop is merely assumed to make.
+  bool walksToCell(const Trace &Run, const Event &Access,
+                   unsigned Thread) const {
+    const Event &First = *llvm::find_if(
+        Run.Events, [&](const Event &E) { return E.Code == Access.Code; });
+    const Stmt *Loop = analysis().enclosingLoop(Access.Code);
+    return Loop && Access.writes() && First.Under.Active[Thread] &&
+           First.Address[Thread] != Access.Address[Thread] &&
+           First.Under.Assumed != Access.Under.Assumed &&
+           Access.Address[Thread].Number > First.Address[Thread].Number;
+  }
+
   /// `while (count < limit) atomicAdd(&count, 1);` watches the others on
   /// purpose.
   bool polls(const Event &Read, const Event &Atomic) const {
@@ -190,6 +203,10 @@ private:
                      Remark);
     if (clampsAlike(Met))
       Found.lower("all of them store the same value");
+    if (!IsProven && !Met.IsByData &&
+        (walksToCell(Run, Earlier, Met.EarlierThread) ||
+         walksToCell(Run, Later, Met.LaterThread)))
+      Found.lower("this supposes that the loop goes so far");
     // Parts of dynamic shared memory are cut to fit the real block.
     if (Run.IsGuessed && Variable->getType()->isIncompleteArrayType() &&
         !Met.IsByData && Later.isAccess() &&

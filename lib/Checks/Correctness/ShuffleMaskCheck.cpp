@@ -150,6 +150,9 @@ private:
       return false;
     const Guard *Common =
         commonGuard(At.Call.Under.Assumed, Barrier->Under.Assumed);
+    // A barrier under a test of its own may be for other blocks.
+    if (Common != Barrier->Under.Assumed)
+      return false;
     for (const Guard *Each = At.Call.Under.Assumed; Each != Common;
          Each = Each->Parent) {
       const Fact &Test = *Each->Test;

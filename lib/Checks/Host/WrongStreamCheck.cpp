@@ -1,5 +1,7 @@
 #include "Checks/Check.h"
+#include "Checks/CheckedUnit.h"
 #include "Checks/Host/HostCode.h"
+#include "Edit/EditReach.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -34,7 +36,8 @@ bool waitsForDefaultStream(const CallExpr *Call) {
 /// Finds work on the default stream in a function that was given a stream.
 class WrongStreamCheck : public Check {
 public:
-  using Check::Check;
+  explicit WrongStreamCheck(const CheckSetup &Setup)
+      : Check(Setup), Edited(Setup.Unit) {}
 
   void registerMatchers(MatchFinder *Finder) override {
     Finder->addMatcher(functionDecl(isDefinition()).bind("function"), this);
@@ -185,8 +188,16 @@ private:
     return isNull(Workspace);
   }
 
-  /// Whether the call lies in a branch on the stream.
+  /// Whether the call lies in a branch on the stream, or is for a build that
+  /// does without it.
   bool isChosen(const Stmt *Call, ArrayRef<const VarDecl *> Streams) const {
+    Span Where = Edited->written().spelling(
+        context().getSourceManager().getFileLoc(Call->getBeginLoc()));
+    if (llvm::any_of(Streams, [&](const VarDecl *Stream) {
+          return Edited->reach().Unread.isInOtherBranch(Stream->getName(),
+                                                        Where);
+        }))
+      return true;
     for (const Stmt *S = Call; S; S = analysis().parentOf(S))
       if (const auto *If = dyn_cast<IfStmt>(S);
           If && !analysis().isWithin(Call, If->getCond()) &&
@@ -244,6 +255,8 @@ private:
       Fix.unsafeUnless("the lambda captures '" + Stream + "'");
     return Fix;
   }
+
+  std::shared_ptr<CheckedUnit> Edited;
 };
 
 RegisterCheck<WrongStreamCheck>
