@@ -47,7 +47,7 @@ __global__ void shares(int *first, int work) {
 
 __global__ void strided(float *x, int stride) {
   int row = blockIdx.x;
-  x += row * stride; // warning safe: though its stride has 64
+  x += row * stride; // note safe: though its stride has 64
   *x = 0;
 }
 

@@ -25,7 +25,7 @@ __global__ void wide_row(float *x, const int64_t *slots, int width) {
 
 __global__ void strided(float *x, int stride) {
   int row = blockIdx.x;
-  x[row * stride] = 0; // warning safe: its stride has 64 before it is narrowed
+  x[row * stride] = 0; // note safe: its stride has 64 before it is narrowed
 }
 
 __device__ void clear(float *x, int at) { x[at] = 0; }

@@ -273,3 +273,12 @@ __global__ void mirrors(float *x) {
     tile[threadIdx.y][threadIdx.x] = tile[threadIdx.y][threadIdx.x];
 }
 void launch_mirrors(float *x) { mirrors<<<1, dim3(8, 8)>>>(x); }
+
+__global__ void batches(int *out, int batch) {
+  __shared__ int total;
+  if (threadIdx.x == 0) total = 0;
+  __syncthreads();
+  total += batch; // warning manual: or in one thread only
+  __syncthreads();
+  out[threadIdx.x] = total;
+}

@@ -129,14 +129,13 @@ private:
       inspectUse(Operation);
   }
 
-  Report &reportWith(const Expr *Code, const Expr *Shown, const Twine &Fault,
-                     Severity Unwitnessed) {
+  Report &reportWith(const Expr *Code, const Expr *Shown, const Twine &Fault) {
     walk(Code, [&](const Stmt *S) {
       Covered.insert(S);
       return isa<BinaryOperator, CastExpr, ParenExpr>(S);
     });
     std::optional<Witnesses::Seen> Seen = takeWitness(Code);
-    Report &Found = report(Code, Seen ? Seen->Level : Unwitnessed,
+    Report &Found = report(Code, Seen ? Seen->Level : ifPossible(),
                            quote(Shown) + " " + Fault +
                                (Seen ? ", and " + Seen->Words : ""))
                         .at(Shown);
@@ -170,8 +169,7 @@ private:
                    "is computed in 32 bits and widened to '{0}' only "
                    "afterwards, so it overflows from 2^{1} on",
                    Type,
-                   Risky.front()->getType()->isSignedIntegerType() ? 31 : 32),
-               ifPossible())
+                   Risky.front()->getType()->isSignedIntegerType() ? 31 : 32))
         .advise(llvm::formatv("cast {0} to '{1}' before multiplying",
                               quote(Risky.front()->getLHS()), Type))
         .fix(std::move(Fix));
@@ -269,11 +267,9 @@ private:
       reportNarrow(
           Operation, Risky,
           "is computed in 32 bits before it is divided among the blocks, "
-          "so it overflows long before the result would",
-          ifPossible());
+          "so it overflows long before the result would");
     else if (Sign)
-      reportNarrow(Operation, Risky, Sign->Fault,
-                   Sign->IsWeak ? ifPossible() : Severity::Warning)
+      reportNarrow(Operation, Risky, Sign->Fault)
           .related(Sign->Code->getBeginLoc(), Sign->Note);
     else
       reportNarrow(
@@ -281,8 +277,8 @@ private:
           "is an offset in 32 bits, so it overflows in a large buffer");
   }
 
-  Report &reportNarrow(const Expr *Code, const Products &Risky, StringRef Fault,
-                       Severity Unwitnessed = Severity::Warning) {
+  Report &reportNarrow(const Expr *Code, const Products &Risky,
+                       StringRef Fault) {
     StringRef Type = wideTypeFor(Code->getType());
     FixBuilder Fix = startFix(Risky.front());
     widenOperations(Risky, Type, Fix);
@@ -298,7 +294,7 @@ private:
       Fix.giveUp("what takes the result has 32 bits too");
     if (Code->getType()->isUnsignedIntegerType())
       Fix.unsafeUnless("nothing relies on the unsigned result wrapping around");
-    return reportWith(Code, Risky.front(), Fault, Unwitnessed)
+    return reportWith(Code, Risky.front(), Fault)
         .advise(llvm::formatv(
             "cast {0} to '{1}' first, and keep the result in 64 bits",
             quote(Risky.front()->getLHS()), Type))
@@ -325,8 +321,7 @@ private:
     reportWith(Cast, Wide->IgnoreParenImpCasts(),
                "is narrowed to '" +
                    Cast->getType().getUnqualifiedType().getAsString() +
-                   "', which cuts off a large offset",
-               ifPossible())
+                   "', which cuts off a large offset")
         .advise("compute it and keep it in '" + Type + "'")
         .fix(std::move(Fix));
   }

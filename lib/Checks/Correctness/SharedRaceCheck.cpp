@@ -79,6 +79,17 @@ private:
            Access.Address[Thread].Number > First.Address[Thread].Number;
   }
 
+  /// `total += batch;` in all threads alike is more likely one thread's job
+  /// than a sum over them.
+  bool isMeantOnce(const Expr *Target) const {
+    const auto *Update = dyn_cast_or_null<CompoundAssignOperator>(
+        assignmentTo(Target, analysis()));
+    return Update &&
+           !analysis().uniformity(Update->getRHS()).variesIn(Scope::Block) &&
+           !analysis().addressUniformity(Target).variesIn(Scope::Block) &&
+           !analysis().controlUniformity(Update).variesIn(Scope::Block);
+  }
+
   /// `while (count < limit) atomicAdd(&count, 1);` watches the others on
   /// purpose.
   bool polls(const Event &Read, const Event &Atomic) const {
@@ -222,7 +233,7 @@ private:
       Found.advise(Later.Is == Event::Update
                        ? "update it with an atomic, or in one thread only"
                        : "let only one thread write each element");
-      if (Later.Is == Event::Update)
+      if (Later.Is == Event::Update && !isMeantOnce(Later.Code))
         Found.fix(makeAtomic(Later.Code, startFix(Later.Code), analysis()));
       return;
     }

@@ -1,5 +1,4 @@
 #include "Checks/Correctness/WideSigns.h"
-#include "Analysis/ValueSources.h"
 #include "Checks/Correctness/OverflowRisk.h"
 #include "Checks/Correctness/SizeOrigins.h"
 
@@ -30,18 +29,6 @@ const Expr *wideTwinOf(const Expr *Position, const Expr *Size,
   return nullptr;
 }
 
-/// A project that names a type for its indices has chosen their width.
-bool isIndexType(const Expr *E) {
-  const auto *Named = E->getType()->getAs<TypedefType>();
-  return Named && Named->getDecl()->getName().contains_insensitive("index");
-}
-
-bool picksImageRow(const Expr *Position, DeviceAnalysis &Analysis) {
-  return hasSource(Position, Analysis, [](const Expr *E) {
-    return asLaunchVariable(E) == LaunchVariable{LaunchVariable::ThreadIdx, 1};
-  });
-}
-
 std::optional<WideSign> signInFactors(const Expr *Position, const Expr *Size,
                                       DeviceAnalysis &Analysis) {
   auto &Risk = Analysis.shared<OverflowRisk>();
@@ -56,20 +43,18 @@ std::optional<WideSign> signInFactors(const Expr *Position, const Expr *Size,
     return WideSign{Stride,
                     "is an offset in 32 bits, though its stride has 64 before "
                     "it is narrowed",
-                    "the stride is narrowed here",
-                    /*IsWeak=*/isIndexType(Size->IgnoreParenImpCasts()) ||
-                        picksImageRow(Position, Analysis)};
+                    "the stride is narrowed here"};
   if (const Expr *Row = Risk.loadOfRow(Position, Size);
       Row && Risk.bitsOf(Row) == 64)
     return WideSign{
         Row,
         "is an offset in 32 bits, though its row has 64 before it is narrowed",
-        "the row is narrowed here", /*IsWeak=*/true};
+        "the row is narrowed here"};
   if (const Expr *Twin = wideTwinOf(Position, Size, Analysis))
     return WideSign{
         Twin,
         "is an offset in 32 bits, though the same product has 64 elsewhere",
-        "it has 64 bits here", /*IsWeak=*/true};
+        "it has 64 bits here"};
   return std::nullopt;
 }
 
@@ -120,7 +105,7 @@ std::optional<WideSign> findWideSign(const BinaryOperator *Offset,
     if (Analysis.shared<OverflowRisk>().bitsOf(Bound) == 64 &&
         !Analysis.shared<SizeOrigins>().comesFrom32Bits(Bound))
       return WideSign{Bound, "is an index in 32 bits, though its bound has 64",
-                      "this is the bound", /*IsWeak=*/true};
+                      "this is the bound"};
   return signInProducts(Offset, Analysis, 0);
 }
 

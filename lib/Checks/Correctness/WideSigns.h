@@ -11,8 +11,6 @@ struct WideSign {
   const clang::Expr *Code;
   /// What it says about the offset, and about Code.
   llvm::StringRef Fault, Note;
-  /// Whether code for small buffers often has it too.
-  bool IsWeak = false;
 };
 
 /// A sign for the 32-bit sum or product \p Offset, which \p Holder takes if it
