@@ -278,7 +278,8 @@ __global__ void batches(int *out, int batch) {
   __shared__ int total;
   if (threadIdx.x == 0) total = 0;
   __syncthreads();
-  total += batch; // warning manual: or in one thread only
+  for (int i = threadIdx.x; i < 1024; i += 256)
+    total += batch; // warning manual: or in one thread only
   __syncthreads();
   out[threadIdx.x] = total;
 }

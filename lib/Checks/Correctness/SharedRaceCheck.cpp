@@ -87,7 +87,12 @@ private:
     return Update &&
            !analysis().uniformity(Update->getRHS()).variesIn(Scope::Block) &&
            !analysis().addressUniformity(Target).variesIn(Scope::Block) &&
-           !analysis().controlUniformity(Update).variesIn(Scope::Block);
+           llvm::none_of(analysis().controllingConditions(Update),
+                         [&](const Expr *Condition) {
+                           return !isLoop(analysis().parentOf(Condition)) &&
+                                  analysis().uniformity(Condition).variesIn(
+                                      Scope::Block);
+                         });
   }
 
   /// `while (count < limit) atomicAdd(&count, 1);` watches the others on
