@@ -138,9 +138,9 @@ double TimeShares::ownCost(const Stmt *S) {
                ? cost::Conversion
                : 0;
   const auto *Call = dyn_cast<CallExpr>(S);
-  const FunctionDecl *Callee = E ? calleeOf(E) : nullptr;
   if (!Call)
     return 0;
+  const FunctionDecl *Callee = calleeOf(Call);
   return (Callee && isLibraryDecl(Callee)) || !libraryCallee(Call).empty()
              ? libraryCost(Call)
              : UnknownCall;

@@ -59,9 +59,7 @@ static std::string doubtAbout(const Finding &F, const UseIndex &Index) {
 
 void weighByProject(ArrayRef<Finding *> Warnings, const Project &Inputs) {
   SourceTree Tree;
-  for (const std::string &Input : Inputs.Request.Inputs)
-    if (isFolder(Input))
-      Tree.declareProject(canonicalPath(Input));
+  Tree.declareProjects(Inputs.Request.Inputs);
   StringMap<std::vector<Finding *>> ByRoot;
   for (Finding *F : Warnings)
     ByRoot[Tree.rootOf(sys::path::parent_path(F->Units.front()))].push_back(F);

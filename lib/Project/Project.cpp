@@ -35,9 +35,7 @@ static CompileCommand commandFromFlags(ArrayRef<std::string> Flags) {
 }
 
 void ProjectFinder::collect(ArrayRef<std::string> Paths) {
-  for (const std::string &Input : Paths)
-    if (isFolder(Input))
-      Tree.declareProject(canonicalPath(Input));
+  Tree.declareProjects(Paths);
   for (const std::string &Input : Paths) {
     std::string Path = canonicalPath(Input);
     if (!isFolder(Path)) {

@@ -92,6 +92,12 @@ Source *SourceTree::find(StringRef Path) {
   return Known->second;
 }
 
+void SourceTree::declareProjects(ArrayRef<std::string> Inputs) {
+  for (const std::string &Input : Inputs)
+    if (isFolder(Input))
+      Declared.insert(canonicalPath(Input));
+}
+
 bool SourceTree::isShared(StringRef Folder) const {
   return !Declared.contains(Folder) &&
          (is_contained({"/", "/home", "/tmp", "/var/tmp", "/usr", "/opt"},

@@ -52,8 +52,9 @@ public:
   /// problem.
   Source &open(llvm::StringRef Path);
 
-  /// Makes \p Folder a part of one project, whatever it holds. Call it first.
-  void declareProject(llvm::StringRef Folder) { Declared.insert(Folder); }
+  /// Makes each folder among \p Inputs a part of one project, whatever it
+  /// holds. Call it first.
+  void declareProjects(llvm::ArrayRef<std::string> Inputs);
   /// Whether \p Folder holds the files of many projects, and is none itself.
   bool isShared(llvm::StringRef Folder) const;
   /// The top of the project that \p Folder belongs to.

@@ -100,9 +100,7 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
         !llvm::is_contained({"__all_sync", "__any_sync", "__ballot_sync"},
                             libraryCallee(Call)))
       return false;
-    Differs |= assignedBy(E) &&
-
-               !Analysis.enclosingLoop(E) &&
+    Differs |= assignedBy(E) && !Analysis.enclosingLoop(E) &&
                Analysis.controlUniformity(E).variesIn(Scope::Block);
     // A helper without arguments gives the thread's position.
     if ((Call && Call->getNumArgs() == 0) ||
@@ -115,11 +113,10 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
   return Differs;
 }
 
-static bool hasLaunchSource(const Expr *Value, LaunchVariable::Kind Which,
-                            DeviceAnalysis &Analysis) {
-  return hasSource(Value, Analysis, [&](const Expr *E) {
+static bool followsBlockIdx(const Expr *Value, DeviceAnalysis &Analysis) {
+  return hasSource(Value, Analysis, [](const Expr *E) {
     std::optional<LaunchVariable> Named = asLaunchVariable(E);
-    return Named && Named->Which == Which;
+    return Named && Named->Which == LaunchVariable::BlockIdx;
   });
 }
 
@@ -129,7 +126,7 @@ bool testsEdge(const Expr *Condition, DeviceAnalysis &Analysis) {
     return testsEdge(Test->getLHS(), Analysis) &&
            testsEdge(Test->getRHS(), Analysis);
   return Test && Test->isRelationalOp() && !followsOwnData(Test, Analysis) &&
-         hasLaunchSource(Test, LaunchVariable::BlockIdx, Analysis);
+         followsBlockIdx(Test, Analysis);
 }
 
 bool hasFixedStep(const Stmt *Loop, DeviceAnalysis &Analysis) {
@@ -147,7 +144,7 @@ bool restsOnHostSizes(const Expr *Condition, DeviceAnalysis &Analysis) {
     return false;
   // The last block of a grid that is rounded up is seldom full.
   if (isa<IfStmt>(Analysis.parentOf(Condition)) &&
-      hasLaunchSource(Condition, LaunchVariable::BlockIdx, Analysis))
+      followsBlockIdx(Condition, Analysis))
     return llvm::all_of(
         Analysis.kernelsReaching(Analysis.functionOf(Condition)),
         [&](const FunctionDecl *Kernel) {

@@ -70,11 +70,11 @@ private:
   /// another, in a round that the loop is merely assumed to make.
   bool walksToCell(const Trace &Run, const Event &Access,
                    unsigned Thread) const {
+    if (!Access.writes() || !analysis().enclosingLoop(Access.Code))
+      return false;
     const Event &First = *llvm::find_if(
         Run.Events, [&](const Event &E) { return E.Code == Access.Code; });
-    const Stmt *Loop = analysis().enclosingLoop(Access.Code);
-    return Loop && Access.writes() && First.Under.Active[Thread] &&
-           First.Address[Thread] != Access.Address[Thread] &&
+    return First.Under.Active[Thread] &&
            First.Under.Assumed != Access.Under.Assumed &&
            Access.Address[Thread].Number > First.Address[Thread].Number;
   }
