@@ -82,3 +82,25 @@ void launch_in_handler(double *x) {
 __global__ void perhaps_for_one_thread(float *sums, const float *in) {
   sums[blockIdx.x] += in[blockIdx.x * blockDim.x + threadIdx.x]; // note unsafe: supposes a launch
 }
+
+// An atomic would multiply these steps by the number of threads or blocks.
+
+__global__ void one_step(float *time, float *total, int *threads, const float *parts, float dt) {
+  *time += dt; // error manual: once for each thread
+  *total = *total + parts[blockIdx.x]; // error manual: once for each thread
+  *threads += 1; // error unsafe: meant to contribute
+}
+
+__global__ void repeated_blocks(float *x, const float *y) {
+  x[threadIdx.x] += y[threadIdx.x]; // error manual: never reads 'blockIdx.x'
+}
+
+__global__ void one_thread_each(float *total, const float *parts) {
+  *total += parts[blockIdx.x]; // error unsafe: the first block and block 1
+}
+
+void run_steps(float *a, float *b, float *c, int *count) {
+  one_step<<<64, 256>>>(a, b, count, c, 0.5f);
+  repeated_blocks<<<64, 256>>>(a, b);
+  one_thread_each<<<64, 1>>>(a, b);
+}

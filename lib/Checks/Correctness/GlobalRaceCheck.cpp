@@ -142,17 +142,19 @@ private:
     // The host may well launch one thread, or one row of blocks.
     if (Apart && !Run.Of->Call)
       Found.lower("this supposes a launch that has both");
+    bool IsBetweenBlocks = Apart && Apart->Which == LaunchVariable::BlockIdx;
     // Threads that only repeat each other must not each add their share.
-    if (Apart && !Run.reads(*Apart) && Apart->Axis > 0)
+    if (Apart && !Run.reads(*Apart) &&
+        (Apart->Axis > 0 || (IsBetweenBlocks && E.Address.width() > 1)))
       Found.advise(llvm::formatv(
           "the kernel never reads '{0}.{1}', so launch it with one {2} along "
           "{1}",
-          Apart->Which == LaunchVariable::BlockIdx ? "blockIdx" : "threadIdx",
-          "xyz"[Apart->Axis],
-          Apart->Which == LaunchVariable::BlockIdx ? "block" : "thread"));
+          IsBetweenBlocks ? "blockIdx" : "threadIdx", "xyz"[Apart->Axis],
+          IsBetweenBlocks ? "block" : "thread"));
     else
       Found.advise("update it with an atomic, or in one thread only")
-          .fix(makeAtomic(E.Code, startFix(E.Code), analysis()));
+          .fix(makeAtomic(E.Code, IsBetweenBlocks ? Scope::Grid : Scope::Block,
+                          startFix(E.Code), analysis()));
   }
 };
 

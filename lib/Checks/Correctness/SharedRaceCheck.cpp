@@ -34,7 +34,8 @@ private:
                           "update {0} without an atomic, so counts are lost",
                           quote(E.Code)))
             .advise("update it with an atomic")
-            .fix(makeAtomic(E.Code, startFix(E.Code), analysis()));
+            .fix(
+                makeAtomic(E.Code, Scope::Block, startFix(E.Code), analysis()));
   }
 
   /// A read gets the same before and after `s[i] = s[i]`.
@@ -77,22 +78,6 @@ private:
     return First.Under.Active[Thread] &&
            First.Under.Assumed != Access.Under.Assumed &&
            Access.Address[Thread].Number > First.Address[Thread].Number;
-  }
-
-  /// `total += batch;` in all threads alike is more likely one thread's job
-  /// than a sum over them.
-  bool isMeantOnce(const Expr *Target) const {
-    const auto *Update = dyn_cast_or_null<CompoundAssignOperator>(
-        assignmentTo(Target, analysis()));
-    return Update &&
-           !analysis().uniformity(Update->getRHS()).variesIn(Scope::Block) &&
-           !analysis().addressUniformity(Target).variesIn(Scope::Block) &&
-           llvm::none_of(analysis().controllingConditions(Update),
-                         [&](const Expr *Condition) {
-                           return !isLoop(analysis().parentOf(Condition)) &&
-                                  analysis().uniformity(Condition).variesIn(
-                                      Scope::Block);
-                         });
   }
 
   /// `while (count < limit) atomicAdd(&count, 1);` watches the others on
@@ -238,8 +223,9 @@ private:
       Found.advise(Later.Is == Event::Update
                        ? "update it with an atomic, or in one thread only"
                        : "let only one thread write each element");
-      if (Later.Is == Event::Update && !isMeantOnce(Later.Code))
-        Found.fix(makeAtomic(Later.Code, startFix(Later.Code), analysis()));
+      if (Later.Is == Event::Update)
+        Found.fix(makeAtomic(Later.Code, Scope::Block, startFix(Later.Code),
+                             analysis()));
       return;
     }
     std::string Other = Met.IsByData || !Later.isAccess()

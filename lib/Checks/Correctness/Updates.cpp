@@ -111,6 +111,25 @@ bool hasOverload(StringRef Function, QualType Type) {
           (Function == "atomicAdd" && (isFloat(Type) || isDouble(Type))));
 }
 
+/// `total += batch;` in all threads alike is more likely one thread's job than
+/// a sum over them. Adding 1 counts them.
+bool isMeantOnce(const Expr *Target, const AtomicForm &Form, Scope Among,
+                 DeviceAnalysis &Analysis) {
+  auto Varies = [&](const Expr *E) {
+    return Analysis.uniformity(E).variesIn(Among);
+  };
+  return llvm::is_contained({"atomicAdd", "atomicSub", "atomicXor"},
+                            Form.Function) &&
+         Form.Operand && !Varies(Form.Operand) &&
+         numericValue(Form.Operand, Analysis.context()) != 1 &&
+         !Analysis.addressUniformity(Target).variesIn(Among) &&
+         llvm::none_of(Analysis.controllingConditions(Form.Whole),
+                       [&](const Expr *Condition) {
+                         return !isLoop(Analysis.parentOf(Condition)) &&
+                                Varies(Condition);
+                       });
+}
+
 } // namespace
 
 const Expr *assignmentTo(const Expr *Target, DeviceAnalysis &Analysis) {
@@ -141,7 +160,7 @@ bool rewritesItself(const Expr *Target, DeviceAnalysis &Analysis) {
           readsCell(If->getCond(), Target, Analysis));
 }
 
-FixBuilder makeAtomic(const Expr *Target, FixBuilder Fix,
+FixBuilder makeAtomic(const Expr *Target, Scope Among, FixBuilder Fix,
                       DeviceAnalysis &Analysis) {
   AtomicForm Form = formOf(assignmentTo(Target, Analysis), Analysis);
   QualType Type = Target->getType();
@@ -151,6 +170,10 @@ FixBuilder makeAtomic(const Expr *Target, FixBuilder Fix,
                         (Type->isIntegerType() &&
                          !writtenType(Form.Operand)->isIntegerType())))) {
     Fix.giveUp("no one atomic function does what this statement does");
+    return Fix;
+  }
+  if (isMeantOnce(Target, Form, Among, Analysis)) {
+    Fix.giveUp("an atomic would repeat the same step once for each thread");
     return Fix;
   }
   const auto *Through = dyn_cast<UnaryOperator>(Target);

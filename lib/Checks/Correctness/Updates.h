@@ -17,7 +17,8 @@ bool isCount(const clang::Expr *Target, DeviceAnalysis &Analysis);
 bool rewritesItself(const clang::Expr *Target, DeviceAnalysis &Analysis);
 
 /// Makes the statement that updates \p Target one atomic call, or gives up.
-FixBuilder makeAtomic(const clang::Expr *Target, FixBuilder Fix,
+/// The threads that race for it lie in one scope of the kind \p Among.
+FixBuilder makeAtomic(const clang::Expr *Target, Scope Among, FixBuilder Fix,
                       DeviceAnalysis &Analysis);
 
 } // namespace warplint
