@@ -173,3 +173,11 @@ __global__ void roundedBounds(int n) {
   for (int i = start; i < n + step; i += step)
     __syncthreads(); // note manual
 }
+
+__global__ void __launch_bounds__(1024) maskedBound(int n) {
+  const int upper = (n + 2047) & 0xfffff800;
+  for (int i = threadIdx.x; i < upper; i += 2048)
+    __syncthreads();
+  for (int i = threadIdx.x; i < (n & ~15); i += 2048)
+    __syncthreads(); // note manual
+}
