@@ -2,8 +2,10 @@
 #include "Project/SourceTree.h"
 #include "Project/UseIndex.h"
 #include "Support/Text.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -41,20 +43,49 @@ static bool hasOnlyBlockingStreams(const UseIndex &Index) {
       "cudaStreamPerThread",    "CUDA_API_PER_THREAD_DEFAULT_STREAM",
       "cudaStreamBeginCapture", "getCurrentCUDAStream"};
   return (Index.mentions("cudaStreamCreate") ||
-          Index.mentions("cuStreamCreate")) &&
+          Index.mentions("cuStreamCreate") || Index.isSelfContained()) &&
          none_of(Unordered,
                  [&](StringRef Name) { return Index.mentions(Name); });
 }
 
+/// The folder of \p File, below \p Root, whose name says that it is retired.
+static StringRef retiredFolderOf(StringRef File, StringRef Root) {
+  static const Regex Retired("^_*(obsolete|archived?|attic|unused|backups?|old("
+                             "[-_ ](code|versions?))?)$",
+                             Regex::IgnoreCase);
+  if (!File.consume_front(Root))
+    return "";
+  for (StringRef Folder : split(sys::path::parent_path(File), '/'))
+    if (Retired.match(Folder))
+      return Folder;
+  return "";
+}
+
+static StringRef unusedHeadOf(const Finding &F, const UseIndex &Index) {
+  auto HeadOf = [&](StringRef File, StringRef Function) {
+    return Index.unusedHeadOf(File, Function.substr(Function.rfind(':') + 1));
+  };
+  StringRef Head = HeadOf(F.File, F.Function);
+  if (!Head.empty() || F.Units.size() > 1)
+    return Head;
+  // A functor or a shared helper matters only as far as its kernels do.
+  for (StringRef Kernel : F.Kernels)
+    if ((Head = HeadOf(F.Units.front(), Kernel)).empty())
+      break;
+  return Head;
+}
+
 /// Why \p F matters little in this project, or "".
-static std::string doubtAbout(const Finding &F, const UseIndex &Index) {
+static std::string doubtAbout(const Finding &F, StringRef Root,
+                              const UseIndex &Index) {
   if (F.Check == "cuda-wrong-stream" && hasOnlyBlockingStreams(Index))
     return "the streams that this project creates do wait for it";
-  StringRef Function = F.Function;
-  StringRef Head =
-      Index.unusedHeadOf(F.File, Function.substr(Function.rfind(':') + 1));
-  return Head.empty() ? ""
-                      : ("nothing in the project uses '" + Head + "'").str();
+  if (StringRef Head = unusedHeadOf(F, Index); !Head.empty())
+    return ("nothing in the project uses '" + Head + "'").str();
+  StringRef Folder = retiredFolderOf(F.File, Root);
+  return Folder.empty() || retiredFolderOf(F.Units.front(), Root).empty()
+             ? ""
+             : ("the project keeps this code in '" + Folder + "'").str();
 }
 
 void weighByProject(ArrayRef<Finding *> Warnings, const Project &Inputs) {
@@ -66,7 +97,7 @@ void weighByProject(ArrayRef<Finding *> Warnings, const Project &Inputs) {
   for (const auto &[Root, Findings] : ByRoot) {
     UseIndex Index = indexOf(Root, Tree);
     for (Finding *F : Findings)
-      if (std::string Doubt = doubtAbout(*F, Index); !Doubt.empty())
+      if (std::string Doubt = doubtAbout(*F, Root, Index); !Doubt.empty())
         F->lower(Doubt);
   }
 }

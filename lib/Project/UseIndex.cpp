@@ -50,13 +50,18 @@ private:
   struct Head {
     /// The last name outside brackets, and the last before a parenthesis.
     StringRef Name, Function;
-    bool IsQualified = false, IsExported = false, HasValue = false;
-    bool FollowsScope = false, OpensNamespace = false, OpensClass = false;
+    /// What stands before the `::` of each of the two.
+    StringRef NameScope, FunctionScope;
+    bool IsOperator = false, IsExported = false, HasValue = false;
+    /// It has passed the `:` before bases or member initializers.
+    bool HasColon = false;
+    bool OpensNamespace = false, OpensClass = false;
     unsigned Parentheses = 0, Angles = 0;
   };
   struct State {
     Head Next;
-    unsigned Classes = 0;
+    /// The innermost class that is open, as a number in Classes.
+    size_t Class = 0;
     /// The open braces of a body or an initializer, and whose those are.
     unsigned Braces = 0;
     const Entry *Owner = nullptr;
@@ -65,10 +70,13 @@ private:
   void readDirective(StringRef Text);
   void readHead(const SourceToken &Token);
   void openBrace();
+  void define(const Head &Ended);
 
   UseIndex &Index;
   bool IsHost;
   State Now;
+  /// Each class's name, and the number of the class around it.
+  std::vector<std::pair<StringRef, size_t>> Classes{1};
   /// Each branch of an `#if` starts from the same brackets.
   std::vector<State> AtConditionals;
   SourceToken Previous;
@@ -97,24 +105,38 @@ void UseIndex::Reader::readDirective(StringRef Text) {
 void UseIndex::Reader::openBrace() {
   Head Ended = std::exchange(Now.Next, {});
   bool IsScope = Ended.Function.empty() && !Ended.HasValue;
-  if (Ended.OpensNamespace || Previous.Kind == SourceToken::Literal)
+  if (Previous.Kind == SourceToken::Literal)
     return;
-  if (IsScope && Ended.OpensClass) {
-    ++Now.Classes;
+  if (Ended.OpensNamespace || (IsScope && Ended.OpensClass)) {
+    Word &Scope = Index.entryOf(Ended.Name).second;
+    Scope.IsScope = true;
+    Scope.IsOpenScope |= Ended.HasColon || Ended.IsExported;
+    if (!Ended.OpensNamespace) {
+      Classes.emplace_back(Ended.Name, Now.Class);
+      Now.Class = Classes.size() - 1;
+    }
     return;
   }
   Now.Braces = 1;
   Now.Owner = nullptr;
-  if (IsScope || Ended.HasValue)
-    return;
-  Entry &Defined = *Index.Words.try_emplace(Ended.Function).first;
-  Defined.second.DefinedIn.push_back(Index.Files.size() - 1);
-  Index.Files.back().Functions.push_back(&Defined);
-  // A method may override another, and a macro may register what it defines.
+  if (!IsScope && !Ended.HasValue)
+    define(Ended);
+}
+
+void UseIndex::Reader::define(const Head &Ended) {
   StringRef Name = Ended.Function;
-  if (IsHost || Now.Classes || Ended.IsQualified || Ended.IsExported ||
-      none_of(Name, isLower) || Name == "main" || Name == "mexFunction" ||
-      Name.starts_with("Java_") || Name.starts_with("PyInit_"))
+  Entry &Defined = Index.entryOf(Name);
+  File &Here = Index.Files.back();
+  Defined.second.DefinedIn.push_back(Index.Files.size() - 1);
+  Here.Functions.push_back(&Defined);
+  StringRef Scope = Now.Class ? Classes[Now.Class].first : Ended.FunctionScope;
+  if (Now.Class || !Scope.empty())
+    Here.Scopes[&Defined].push_back(&Index.entryOf(Scope));
+  // A macro may register what it defines.
+  if (IsHost || Ended.IsOperator || Ended.HasColon || Name == Scope ||
+      Ended.IsExported || none_of(Name, isLower) || Name == "main" ||
+      Name == "mexFunction" || Name.starts_with("Java_") ||
+      Name.starts_with("PyInit_"))
     Defined.second.Users.emplace_back(nullptr, Index.Files.size() - 1);
   else
     Now.Owner = &Defined;
@@ -125,22 +147,25 @@ void UseIndex::Reader::readHead(const SourceToken &Token) {
   StringRef Text = Token.Text;
   if (Token.Kind != SourceToken::Symbol) {
     if (Next.Parentheses || Next.Angles || Next.HasValue ||
-        Token.Kind != SourceToken::Name)
+        Token.Kind != SourceToken::Name) {
       Index.useWords(Text, nullptr);
-    else
-      std::tie(Next.Name, Next.FollowsScope) =
-          std::pair(Text, Previous.Text == "::");
+    } else if (Text != "final" && !(Next.OpensClass && Next.HasColon)) {
+      Next.NameScope = Previous.Text == "::" ? Next.Name : "";
+      Next.Name = Text;
+    }
     Next.OpensNamespace |= Text == "namespace";
     Next.OpensClass |= !Next.Angles &&
                        (Text == "class" || Text == "struct" || Text == "union");
-    Next.IsQualified |= Text == "operator";
+    Next.IsOperator |= Text == "operator";
     Next.IsExported |= Text.contains("EXPORT") || Text.ends_with("_API") ||
                        Text == "dllexport" || Text == "visibility";
   } else if (Text == "(") {
     if (Next.Parentheses++ == 0 && !Next.Angles &&
-        (Previous.Kind == SourceToken::Name || Previous.Text == ">")) {
+        (Previous.Kind == SourceToken::Name || Previous.Text == ">") &&
+        !is_contained({"noexcept", "throw", "decltype", "requires"},
+                      Previous.Text)) {
       Next.Function = Next.Name;
-      Next.IsQualified |= Next.FollowsScope;
+      Next.FunctionScope = Next.NameScope;
     }
   } else if (Text == ")") {
     Next.Parentheses -= Next.Parentheses > 0;
@@ -149,11 +174,16 @@ void UseIndex::Reader::readHead(const SourceToken &Token) {
   } else if (Text == "{") {
     openBrace();
   } else if (Text == ";" || Text == "}") {
-    Now.Classes -= Text == "}" && Now.Classes > 0;
+    if (Text == "}")
+      Now.Class = Classes[Now.Class].second;
+    Next = {};
+  } else if (Text == ":" &&
+             is_contained({"public", "protected", "private"}, Previous.Text)) {
     Next = {};
   } else {
     Next.Angles += (Text == "<") - (Text == ">" && Next.Angles > 0);
     Next.HasValue |= Text == "=" && !Next.Angles;
+    Next.HasColon |= Text == ":";
   }
 }
 
@@ -164,34 +194,29 @@ void UseIndex::Reader::read(const SourceToken &Token) {
     readHead(Token);
   else if (Token.Kind == SourceToken::Symbol)
     Now.Braces += (Token.Text == "{") - (Token.Text == "}");
-  else if (Previous.Text == "." || Previous.Text == "->")
-    Index.noteMention(Token.Text);
   else
-    Index.useWords(Token.Text, Now.Owner);
+    Index.useWords(Token.Text, Now.Owner,
+                   Previous.Text == "." || Previous.Text == "->");
   Previous = Token;
 }
 
-UseIndex::Word &UseIndex::noteMention(StringRef Name) {
+void UseIndex::useWords(StringRef Text, const Entry *User, bool AsMember) {
+  auto Add = [](auto &List, auto Next) {
+    if (List.empty() || List.back() != Next)
+      List.push_back(Next);
+  };
   unsigned Number = Files.size() - 1;
-  Word &Used = Words[Name];
-  if (Used.MentionedIn.empty() || Used.MentionedIn.back() != Number)
-    Used.MentionedIn.push_back(Number);
-  return Used;
-}
-
-void UseIndex::useWords(StringRef Text, const Entry *User) {
   forEachWord(Text, [&](StringRef Name) {
-    auto &Users = noteMention(Name).Users;
-    if (Function Next(User, Files.size() - 1);
-        Users.empty() || Users.back() != Next)
-      Users.push_back(Next);
+    Word &Used = Words[Name];
+    Add(Used.MentionedIn, Number);
+    Add(AsMember ? Used.MemberUsers : Used.Users, Function(User, Number));
   });
 }
 
 void UseIndex::add(StringRef Path, StringRef Text) {
   SourceKind Kind = sourceKindOf(Path);
   Numbers[Path] = Files.size();
-  Files.push_back({Kind != SourceKind::Cuda});
+  Files.emplace_back().IsShared = Kind != SourceKind::Cuda;
   if (isFortran(Path))
     return forEachWord(
         Text, [&](StringRef Word) { FortranWords.insert(Word.lower()); });
@@ -229,7 +254,14 @@ bool UseIndex::isInUse(const File &Defining) const {
   return *Defining.IsInUse;
 }
 
-/// Whether the project holds the callers of nearly all its CUDA files.
+/// A method of a derived class may override one that a library calls.
+bool UseIndex::mayBeCalledUnnamed(Function Method) const {
+  return any_of(Files[Method.second].Scopes.lookup(Method.first),
+                [](const Entry *Scope) {
+                  return !Scope->second.IsScope || Scope->second.IsOpenScope;
+                });
+}
+
 bool UseIndex::isSelfContained() const {
   if (!IsSelfContained) {
     size_t All = 0, InUse = 0;
@@ -253,13 +285,17 @@ StringRef UseIndex::unusedHeadOf(StringRef Path, StringRef Name) const {
   Callers.insert({&*Found, Number});
   for (size_t At = 0; At < Callers.size(); ++At) {
     auto [Called, Home] = Callers[At];
-    if (!Called || isSpelledOtherwise(Called->first()))
+    if (!Called || isSpelledOtherwise(Called->first()) ||
+        mayBeCalledUnnamed(Callers[At]))
       return "";
-    bool IsHead = true;
+    bool IsHead = true, IsScoped = Files[Home].Scopes.contains(Called);
     // A file that defines the name means its own function, or a header's.
-    for (Function User : Called->second.Users)
+    for (Function User :
+         concat<const Function>(Called->second.Users,
+                                IsScoped ? ArrayRef(Called->second.MemberUsers)
+                                         : ArrayRef<Function>()))
       if (User != Callers[At] &&
-          (User.second == Home || Files[Home].IsShared ||
+          (User.second == Home || Files[Home].IsShared || IsScoped ||
            !binary_search(Called->second.DefinedIn, User.second))) {
         Callers.insert(User);
         IsHead = false;

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 #pragma once
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -22,12 +23,14 @@ public:
 
   /// Whether code names it, other than to declare it.
   bool mentions(llvm::StringRef Name) const;
-  /// If the free function \p Name of the file \p Path cannot run, the function
+  /// If the function \p Name of the file \p Path cannot run, the function
   /// at the head of its callers, which nothing uses. Empty if it may run, and
   /// if there is no sign that the callers of such code are in the project at
   /// all. Add all files first.
   llvm::StringRef unusedHeadOf(llvm::StringRef Path,
                                llvm::StringRef Name) const;
+  /// Whether the project holds the callers of nearly all its CUDA files.
+  bool isSelfContained() const;
 
 private:
   struct Word;
@@ -39,20 +42,29 @@ private:
     llvm::SmallVector<unsigned, 1> DefinedIn, MentionedIn;
     /// A user has no name unless it is a function that may be unused itself.
     llvm::SmallVector<Function, 1> Users;
+    /// Those that name it after `.` or `->`, which can only mean a method.
+    llvm::SmallVector<Function, 1> MemberUsers;
+    /// A namespace or a class has this name; one of those has a base, or is
+    /// exported.
+    bool IsScope = false, IsOpenScope = false;
   };
   struct File {
     /// It is no `.cu` file, so other files may see its definitions.
     bool IsShared = false;
     std::vector<const Entry *> Functions;
+    /// For the names that it defines in a class or after `::`, those scopes.
+    llvm::DenseMap<const Entry *, llvm::SmallVector<const Entry *, 1>> Scopes;
     mutable std::optional<bool> IsInUse;
   };
   class Reader;
 
-  Word &noteMention(llvm::StringRef Name);
-  void useWords(llvm::StringRef Text, const Entry *User);
+  Entry &entryOf(llvm::StringRef Name) {
+    return *Words.try_emplace(Name).first;
+  }
+  void useWords(llvm::StringRef Text, const Entry *User, bool AsMember = false);
   bool isSpelledOtherwise(llvm::StringRef Name) const;
   bool isInUse(const File &Defining) const;
-  bool isSelfContained() const;
+  bool mayBeCalledUnnamed(Function Method) const;
 
   llvm::StringMap<Word> Words;
   std::vector<File> Files;

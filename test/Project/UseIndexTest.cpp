@@ -43,7 +43,15 @@ TEST(UseIndex, TakesEachOfTheseForAUse) {
       {"a.cpp", "void f() { load(module, \"scale\"); }"},
       {"a.cu", "REGISTER(run_scale);"},
       {"a.cu", "TEST(Scale, Runs) { run_scale(p); }"},
-      {"a.cu", "void Layer::forward() { run_scale(p); }"},
+      {"a.cu", "void Unseen::forward() { run_scale(p); }"},
+      {"a.cu", "class Layer final : public Base {};"
+               "void Layer::forward() { run_scale(p); }"},
+      {"a.cu", "class LIB_API Layer { void forward() { run_scale(p); } };"},
+      {"a.cu", "struct Layer { ~Layer() { run_scale(p); } };"},
+      {"a.cu", "struct Layer { void forward() { run_scale(p); } };"
+               "int main() { layer->forward(); }"},
+      {"a.cu", "void apply() noexcept(true) { run_scale(p); }"
+               "int main() { apply(); }"},
       {"a.cu", "struct Layer : Base { void forward() { run_scale(p); } };"},
       {"a.cu", "Layer::Layer() : size(1), ok(1) { run_scale(p); }"},
       {"a.cu", "void operator+=(Array a, Array b) { run_scale(p); }"},
@@ -57,6 +65,19 @@ TEST(UseIndex, TakesEachOfTheseForAUse) {
       {"a.F90", "CALL RUN_SCALE(P)"}};
   for (auto [Path, Text] : Files)
     EXPECT_EQ(headWith(Path, Text), "") << Text.str();
+}
+
+TEST(UseIndex, FindsAMethodThatNothingCalls) {
+  for (StringRef Definition :
+       {"class Layer { public: void forward() { run_scale(p); } };",
+        "struct Layer { struct Part : Base {}; void forward(); };"
+        "void Layer::forward() const throw() { run_scale(p); }",
+        "template <class T> struct Layer {};"
+        "template <class T> void Layer<T>::forward() { run_scale(p); }",
+        "namespace nn { void forward(); } void nn::forward() { run_scale(p); "
+        "}"})
+    EXPECT_EQ(headWith("a.cu", (Definition + "int main() {}").str()), "forward")
+        << Definition.str();
 }
 
 TEST(UseIndex, TellsNamesakesApart) {
@@ -90,6 +111,8 @@ TEST(UseIndex, AgreesWithRandomCallGraphs) {
       "__global__ void f{0}(T *p) {{ /* } */ puts(\"}\"); {1} }",
       "#ifdef A\nvoid f{0}(int) {{\n#else\nvoid f{0}() {{\n#endif\n{1} }",
       "struct S{0} {{ int a[2] = {{1, 2}; };\nauto f{0}() -> int {{ {1} }",
+      "class C{0} {{ public: void f{0}() {{ {1} } };",
+      "struct C{0} {{}; void C{0}::f{0}() noexcept(true) {{ {1} }",
       "void f{0}(); template <> void f{0}<int>() {{ {1} }"};
   std::mt19937 Random(1);
   for (unsigned Round = 0; Round < 300; ++Round) {
