@@ -84,8 +84,15 @@ static const NamedDecl *libraryFunction(const CallExpr *Call) {
   return (*Overloads->decls_begin())->getUnderlyingDecl();
 }
 
+StringRef writtenNameOf(const NamedDecl *Function) {
+  StringRef Name = nameOf(Function);
+  if (!Name.consume_back("_ptds"))
+    Name.consume_back("_ptsz");
+  return Name;
+}
+
 StringRef libraryCallee(const CallExpr *Call) {
-  return nameOf(libraryFunction(Call));
+  return writtenNameOf(libraryFunction(Call));
 }
 
 StringRef libraryNamespace(const CallExpr *Call) {

@@ -34,6 +34,10 @@ bool isKernel(const clang::FunctionDecl *Function);
 /// Whether the compiler, the toolkit or another system header declares \p D.
 bool isLibraryDecl(const clang::Decl *D);
 
+/// A library function's name, without the suffix that the toolkit's macros add
+/// under `--default-stream per-thread`.
+llvm::StringRef writtenNameOf(const clang::NamedDecl *Function);
+
 /// The unqualified name of the library function that \p Call calls, such as
 /// "__mul24". Empty for the user's functions. In a template, it is also found
 /// for a call that is not resolved yet, if no candidate is the user's.

@@ -192,7 +192,7 @@ Value Machine::evaluateCall(const CallExpr *Call) {
   }
   Invocation Made{Call, Callee, "", objectOf(Call), {}, argumentsOf(Call)};
   if (Callee && Callee->getIdentifier())
-    Made.Name = Callee->getName();
+    Made.Name = writtenNameOf(Callee);
   if (const auto *Member = dyn_cast<CXXMemberCallExpr>(Call))
     Made.Receiver = Member->getImplicitObjectArgument();
   if (Made.Receiver)
