@@ -217,9 +217,14 @@ std::optional<Value> Machine::callCollective(const Invocation &Call) {
     return Value();
   }
   if (collectiveOf(Written) != Collective::Warp) {
+    // The bodies of a library are not read, so names have to tell.
+    auto IsInName = [&](StringRef Word) {
+      return Name.contains_insensitive(Word);
+    };
+    static constexpr StringRef Waits[] = {"arrive", "barrier", "reduce",
+                                          "scan",   "sync",    "wait"};
     Out.HasOwnSynchronization |=
-        Namespace == "cub" || Name.contains("wait") ||
-        Name.contains("barrier") || Name.contains("arrive") ||
+        Namespace == "cub" || llvm::any_of(Waits, IsInName) ||
         ClassName.contains("atomic") || ClassName.contains("semaphore");
     return std::nullopt;
   }
