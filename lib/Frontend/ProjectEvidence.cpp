@@ -37,17 +37,6 @@ static UseIndex indexOf(StringRef Root, SourceTree &Tree) {
   return Index;
 }
 
-static bool hasOnlyBlockingStreams(const UseIndex &Index) {
-  static constexpr StringLiteral Unordered[] = {
-      "cudaStreamNonBlocking",  "CU_STREAM_NON_BLOCKING",
-      "cudaStreamPerThread",    "CUDA_API_PER_THREAD_DEFAULT_STREAM",
-      "cudaStreamBeginCapture", "getCurrentCUDAStream"};
-  return (Index.mentions("cudaStreamCreate") ||
-          Index.mentions("cuStreamCreate") || Index.isSelfContained()) &&
-         none_of(Unordered,
-                 [&](StringRef Name) { return Index.mentions(Name); });
-}
-
 /// The folder of \p File, below \p Root, whose name says that it is retired.
 static StringRef retiredFolderOf(StringRef File, StringRef Root) {
   static const Regex Retired("^_*(obsolete|archived?|attic|unused|backups?|old("
@@ -78,8 +67,6 @@ static StringRef unusedHeadOf(const Finding &F, const UseIndex &Index) {
 /// Why \p F matters little in this project, or "".
 static std::string doubtAbout(const Finding &F, StringRef Root,
                               const UseIndex &Index) {
-  if (F.Check == "cuda-wrong-stream" && hasOnlyBlockingStreams(Index))
-    return "the streams that this project creates do wait for it";
   if (StringRef Head = unusedHeadOf(F, Index); !Head.empty())
     return ("nothing in the project uses '" + Head + "'").str();
   StringRef Folder = retiredFolderOf(F.File, Root);

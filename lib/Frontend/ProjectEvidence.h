@@ -6,8 +6,7 @@
 
 namespace warplint {
 
-/// Makes notes of the \p Warnings in code that nothing uses, and of those about
-/// streams in a project whose streams all wait for the default one.
+/// Makes notes of the \p Warnings in code that nothing uses or that is retired.
 void weighByProject(llvm::ArrayRef<Finding *> Warnings, const Project &Inputs);
 
 } // namespace warplint

@@ -226,6 +226,7 @@ void UseIndex::add(StringRef Path, StringRef Text) {
   forEachLiveToken(Text, [&](const SourceToken &Token) { Next.read(Token); });
 }
 
+/// Whether code names it, other than to declare it.
 bool UseIndex::mentions(StringRef Name) const {
   auto Found = Words.find(Name);
   return Found != Words.end() && !Found->second.MentionedIn.empty();
@@ -262,6 +263,7 @@ bool UseIndex::mayBeCalledUnnamed(Function Method) const {
                 });
 }
 
+/// Whether the project holds the callers of nearly all its CUDA files.
 bool UseIndex::isSelfContained() const {
   if (!IsSelfContained) {
     size_t All = 0, InUse = 0;

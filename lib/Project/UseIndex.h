@@ -21,16 +21,12 @@ public:
   static bool takes(llvm::StringRef Path);
   void add(llvm::StringRef Path, llvm::StringRef Text);
 
-  /// Whether code names it, other than to declare it.
-  bool mentions(llvm::StringRef Name) const;
   /// If the function \p Name of the file \p Path cannot run, the function
   /// at the head of its callers, which nothing uses. Empty if it may run, and
   /// if there is no sign that the callers of such code are in the project at
   /// all. Add all files first.
   llvm::StringRef unusedHeadOf(llvm::StringRef Path,
                                llvm::StringRef Name) const;
-  /// Whether the project holds the callers of nearly all its CUDA files.
-  bool isSelfContained() const;
 
 private:
   struct Word;
@@ -62,8 +58,10 @@ private:
     return *Words.try_emplace(Name).first;
   }
   void useWords(llvm::StringRef Text, const Entry *User, bool AsMember = false);
+  bool mentions(llvm::StringRef Name) const;
   bool isSpelledOtherwise(llvm::StringRef Name) const;
   bool isInUse(const File &Defining) const;
+  bool isSelfContained() const;
   bool mayBeCalledUnnamed(Function Method) const;
 
   llvm::StringMap<Word> Words;

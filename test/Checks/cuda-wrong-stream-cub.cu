@@ -7,5 +7,5 @@ void sum(int *in, int *out, int n, void *pool, cudaStream_t stream) {
   void *workspace = nullptr;
   cub::DeviceReduce::Sum(workspace, bytes, in, out, n);
   workspace = pool;
-  cub::DeviceReduce::Sum(workspace, bytes, in, out, n); // warning unsafe: the default stream
+  cub::DeviceReduce::Sum(workspace, bytes, in, out, n); // note unsafe: the default stream
 }

@@ -5,11 +5,11 @@ void helper(int *x, cudaStream_t stream = 0);
 cudaStream_t current_stream();
 
 void strays(int *x, int *host, cudaStream_t stream) {
-  kernel<<<1, 32>>>(x); // warning unsafe: the launch of 'kernel' goes to the default stream
+  kernel<<<1, 32>>>(x); // note unsafe: the launch of 'kernel' goes to the default stream
   // FIXED: kernel<<<1, 32, 0, stream>>>(x);
-  kernel<<<1, 32, 64, 0>>>(x); // warning unsafe
+  kernel<<<1, 32, 64, 0>>>(x); // note unsafe
   // FIXED: kernel<<<1, 32, 64, stream>>>(x);
-  cudaMemset(x, 0, 4); // warning unsafe
+  cudaMemset(x, 0, 4); // note unsafe
   // FIXED: cudaMemsetAsync(x, 0, 4, stream);
   helper(x); // note unsafe: 'helper' goes to
   // FIXED: helper(x, stream);
@@ -17,12 +17,12 @@ void strays(int *x, int *host, cudaStream_t stream) {
 
 void reads_early(int *x, int *host, cudaStream_t stream) {
   kernel<<<1, 32, 0, stream>>>(x);
-  cudaMemcpy(host, x, 4, cudaMemcpyDeviceToHost); // warning manual
+  cudaMemcpy(host, x, 4, cudaMemcpyDeviceToHost); // note manual
 }
 
 void fetched(int *x) {
   cudaStream_t stream = current_stream();
-  [&] { kernel<<<1, 32>>>(x); }(); // warning unsafe: the lambda captures
+  [&] { kernel<<<1, 32>>>(x); }(); // note unsafe: the lambda captures
 }
 
 void owned(int *x) {
@@ -41,7 +41,7 @@ void out_of_scope(int *x) {
 }
 
 void two(int *x, cudaStream_t a, cudaStream_t b) {
-  kernel<<<1, 32>>>(x); // warning manual: pass the stream
+  kernel<<<1, 32>>>(x); // note manual: pass the stream
 }
 
 // Near misses.
@@ -94,7 +94,17 @@ void streamsAreOptional(int *x, cudaStream_t stream) {
   cudaMemsetAsync(x, 0, 4, stream);
 #endif
 #ifndef QUICK
-  kernel<<<1, 32>>>(x); // warning unsafe
+  kernel<<<1, 32>>>(x); // note unsafe
 #endif
   kernel<<<1, 32, 0, stream>>>(x);
+}
+
+// PyTorch's side streams do not wait for the default one.
+namespace at::cuda {
+struct CUDAStream { operator cudaStream_t() const; };
+CUDAStream getCurrentCUDAStream();
+}
+void in_pytorch(int *x) {
+  cudaStream_t stream = at::cuda::getCurrentCUDAStream();
+  kernel<<<1, 32>>>(x); // warning unsafe
 }

@@ -207,6 +207,20 @@ private:
     return false;
   }
 
+  /// Whether \p Stream is known not to wait for the default one, as most do.
+  bool isUnordered(const VarDecl *Stream) const {
+    return context()
+               .Idents.get("CUDA_API_PER_THREAD_DEFAULT_STREAM")
+               .hasMacroDefinition() ||
+           (!isa<ParmVarDecl>(Stream) &&
+            contains(Stream->getInit(), [](const Stmt *S) {
+              const FunctionDecl *Callee =
+                  isa<CallExpr>(S) ? calleeOf(cast<Expr>(S)) : nullptr;
+              return Callee &&
+                     Callee->getNameAsString() == "getCurrentCUDAStream";
+            }));
+  }
+
   void reportStray(const CallExpr *Call, ArrayRef<const VarDecl *> Streams) {
     StringRef Stream = Streams[0]->getName();
     std::string What = isa<CUDAKernelCallExpr>(Call) ? "the launch of " : "";
@@ -221,6 +235,8 @@ private:
                           What, quote(Call->getCallee()), Stream))
             .related(Streams[0]->getLocation(), "the stream is given here")
             .advise("pass the stream that this work belongs to");
+    if (!IsOwn && !isUnordered(Streams[0]))
+      Found.lower("that matters if the stream is non-blocking or captured");
     if (Streams.size() == 1 && libraryCallee(Call) != "cudaMemcpy")
       Found.fix(passStream(Call, Stream));
   }
