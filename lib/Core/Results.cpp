@@ -58,7 +58,11 @@ static void normalizeFiles(std::vector<FileReport> &Files) {
   sortUnique(Files, [](const FileReport &F) { return StringRef(F.File); });
   for (FileReport &Report : Files) {
     Report.Notes = std::move(Notes[Report.File]);
-    sortUnique(Report.Notes, [](auto &Note) { return StringRef(Note); });
+    sort(Report.Notes);
+    // A note that holds for several architectures is given once.
+    sortUnique(Report.Notes, [](auto &Note) {
+      return StringRef(Note).split(" (for sm_").first;
+    });
   }
 }
 
