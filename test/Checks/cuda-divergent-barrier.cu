@@ -181,3 +181,16 @@ __global__ void __launch_bounds__(1024) maskedBound(int n) {
   for (int i = threadIdx.x; i < (n & ~15); i += 2048)
     __syncthreads(); // note manual
 }
+
+// Only a launch shows that a block has a second warp.
+__global__ void perWarp(const int *lengths) {
+  for (int i = 0; i < lengths[(blockIdx.x * blockDim.x + threadIdx.x) / 32]; ++i)
+    __syncthreads(); // note manual: supposes a block of several warps
+  __syncthreads();
+}
+__global__ void perWarpLaunched(const int *lengths) {
+  for (int i = 0; i < lengths[(blockIdx.x * blockDim.x + threadIdx.x) / 32]; ++i)
+    __syncthreads(); // warning manual
+  __syncthreads();
+}
+void launchPerWarp(const int *lengths) { perWarpLaunched<<<1, 128>>>(lengths); }

@@ -13,7 +13,8 @@ __global__ void updates(const float *v, float *sum, int *best, int *bins, const 
   // FIXED: atomicAdd(&hits, 1);
   if (keys[i] > best[0]) best[0] = keys[i]; // warning unsafe
   // FIXED: atomicMax(&best[0], keys[i]);
-  bins[keys[i]]++; // warning unsafe: threads whose data give the same index
+  bins[keys[i] % 64]++; // warning unsafe: threads whose data give the same index
+  bins[keys[i]]++; // note unsafe: hold each index once
   sum[1 + i / 4] *= v[i]; // warning manual: no one atomic function
 }
 

@@ -187,3 +187,14 @@ __global__ void secondHalf(float *q, int n) {
   if (i >= n && i < 2 * n) q[i] = 0;
 }
 void launchSecondHalf(float *q, int n) { secondHalf<<<(n + 31) / 32, 32>>>(q, n); }
+
+// A group's threads go through its items together, and all store each result.
+__global__ void in_groups(bool *found, int n) {
+  int first = blockIdx.x * blockDim.x + threadIdx.x / 16 * 16;
+  if (first >= n)
+    return;
+  int count = n - first < 16 ? n - first : 16;
+  for (int i = 0; i < count; ++i)
+    found[first + i] = true;
+}
+void run_in_groups(bool *found, int n) { in_groups<<<(n + 127) / 128, 128>>>(found, n); }

@@ -9,7 +9,7 @@ static void apply(const float *from, float *to) {
 
 void run(float *x) {
   float *same = x;
-  scale<<<1, 64>>>(x, same); // warning manual: is passed for both 'out' and 'in'
+  scale<<<1, 64>>>(x, same); // note manual: is passed for both 'out' and 'in'
   apply(x, x);
 }
 
@@ -27,4 +27,13 @@ void fine(float *x, float *y, int n) {
   float *other = x;
   other = y;
   scale<<<1, 64>>>(x, other);
+}
+
+// The compiler may move this read before the write.
+__global__ void reread(const float *__restrict__ in, float *__restrict__ out, float *copy) {
+  out[threadIdx.x] = 1;
+  copy[threadIdx.x] = in[threadIdx.x];
+}
+void run_reread(float *x, float *y) {
+  reread<<<1, 64>>>(x, x, y); // warning manual
 }

@@ -120,6 +120,16 @@ static bool followsBlockIdx(const Expr *Value, DeviceAnalysis &Analysis) {
   });
 }
 
+bool supposesSeveralWarps(const Expr *Condition, DeviceAnalysis &Analysis) {
+  return !Analysis.uniformity(Condition).variesIn(Scope::Warp) &&
+         followsBlockIdx(Condition, Analysis) &&
+         llvm::none_of(blockShapes(Analysis.functionOf(Condition), Analysis),
+                       [](Shape Block) {
+                         return Block.Extent[0] > WarpSize ||
+                                Block.Extent[1] > 1 || Block.Extent[2] > 1;
+                       });
+}
+
 bool testsEdge(const Expr *Condition, DeviceAnalysis &Analysis) {
   const auto *Test = dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
   if (Test && Test->isLogicalOp())

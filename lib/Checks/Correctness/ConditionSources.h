@@ -26,4 +26,9 @@ bool hasFixedStep(const clang::Stmt *Loop, DeviceAnalysis &Analysis);
 /// pads the size for the block.
 bool restsOnHostSizes(const clang::Expr *Condition, DeviceAnalysis &Analysis);
 
+/// Whether \p Condition follows the number of a warp or a row in the whole
+/// grid, and no launch is seen to have several in a block.
+bool supposesSeveralWarps(const clang::Expr *Condition,
+                          DeviceAnalysis &Analysis);
+
 } // namespace warplint

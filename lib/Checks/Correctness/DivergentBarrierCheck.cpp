@@ -24,7 +24,7 @@ public:
 private:
   void inspect(const BoundNodes &Nodes) override {
     const auto *Call = Nodes.getNodeAs<CallExpr>("call");
-    if (!analysis().runsOnDevice(Call) || !waitsForBlock(Call) ||
+    if (!analysis().runsOnDevice(Call) || !leadsTo(Collective::Block, Call) ||
         !analysis().controlUniformity(Call).variesIn(Scope::Block))
       return;
     SmallVector<const Expr *> Culprits, Exits;
@@ -41,30 +41,36 @@ private:
       reportEarlyExit(Call, Exits.front());
   }
 
-  /// Whether \p Call is a barrier, or calls a function that has one.
-  bool waitsForBlock(const CallExpr *Call, unsigned Depth = 0) {
-    if (collectiveOf(Call) == Collective::Block)
+  /// Whether \p Call is a collective of this kind, or calls a function that has
+  /// one.
+  bool leadsTo(Collective Kind, const CallExpr *Call, unsigned Depth = 0) {
+    if (collectiveOf(Call) == Kind)
       return true;
     const FunctionDecl *Callee = calleeOf(Call);
     if (!Callee || isKernel(Callee) || Depth > MaxNesting)
       return false;
     if (isLibraryDecl(Callee)) {
       const auto *Class = dyn_cast<CXXRecordDecl>(Callee->getDeclContext());
-      return Class && libraryNamespace(Call) == "cub" &&
+      return Kind == Collective::Block && Class &&
+             libraryNamespace(Call) == "cub" &&
              llvm::is_contained({"BlockReduce", "BlockScan", "BlockRadixSort"},
                                 Class->getName());
     }
-    auto [Entry, IsNew] = HasBarrier.try_emplace(Callee, false);
-    if (!IsNew)
-      return Entry->second;
-    bool Found = containsBarrier(Callee->getBody(), Depth + 1);
-    return HasBarrier[Callee] = Found;
+    // The entry also ends recursion.
+    auto [Entry, IsNew] = Collectives.try_emplace({Callee, Kind}, false);
+    if (IsNew)
+      Entry->second = has(Kind, Callee->getBody(), Depth + 1);
+    return Entry->second;
   }
 
-  bool containsBarrier(const Stmt *Code, unsigned Depth = 0) {
+  bool has(Collective Kind, const Stmt *Code, unsigned Depth = 0) {
     return contains(Code, [&](const Stmt *S) {
-      return isa<CallExpr>(S) && waitsForBlock(cast<CallExpr>(S), Depth);
+      return isa<CallExpr>(S) && leadsTo(Kind, cast<CallExpr>(S), Depth);
     });
+  }
+
+  bool containsBarrier(const Stmt *Code) {
+    return has(Collective::Block, Code);
   }
 
   Agreement agreement(const Expr *Condition) {
@@ -166,25 +172,12 @@ private:
     // hold an earlier round's values.
     return llvm::none_of(Owner->children(),
                          [&](const Stmt *Part) {
-                           return Part != Condition && hasShuffle(Part);
+                           return Part != Condition &&
+                                  has(Collective::Warp, Part);
                          }) &&
            !(hasFixedStep(Owner, analysis()) &&
              readOfLaterSlot(slotsFilledIn(Owner, analysis()), Call,
                              analysis()));
-  }
-
-  bool hasShuffle(const Stmt *Code) {
-    return contains(Code, [&](const Stmt *S) {
-      const auto *Call = dyn_cast<CallExpr>(S);
-      const FunctionDecl *Callee = Call ? calleeOf(Call) : nullptr;
-      if (!Callee || isLibraryDecl(Callee))
-        return Callee && collectiveOf(Call) == Collective::Warp;
-      // The entry also ends recursion.
-      if (auto [Known, IsNew] = HasShuffle.try_emplace(Callee); !IsNew)
-        return Known->second;
-      bool Found = hasShuffle(Callee->getBody());
-      return HasShuffle[Callee] = Found;
-    });
   }
 
   /// Whether \p Exit is a way out that says what went wrong.
@@ -267,6 +260,8 @@ private:
               "that have ended";
     else if (!IsCertain && restsOnHostSizes(Condition, analysis()))
       Doubt = "that is right only if the host fits the block to the size";
+    else if (!IsCertain && supposesSeveralWarps(Condition, analysis()))
+      Doubt = "this supposes a block of several warps or rows";
     report(Call,
            Doubt       ? Severity::Note
            : IsCertain ? Severity::Error
@@ -305,7 +300,7 @@ private:
                               Text));
   }
 
-  llvm::DenseMap<const FunctionDecl *, bool> HasBarrier, HasShuffle;
+  std::map<std::pair<const FunctionDecl *, Collective>, bool> Collectives;
   llvm::DenseMap<const Expr *, Agreement> Agreements;
   llvm::DenseSet<const Expr *> Proven;
 };

@@ -124,6 +124,19 @@ private:
                   : A == B;
   }
 
+  /// A list of ids often has no repeats. A bin that is computed, or a byte,
+  /// does.
+  bool isIndexedByList(const Expr *Access) const {
+    const auto *Element = dyn_cast<ArraySubscriptExpr>(Access);
+    const Expr *Index = Element ? Element->getIdx() : nullptr;
+    if (const Expr *Definition = analysis().singleDefinition(asVariable(Index)))
+      Index = Definition;
+    Index = Index ? Index->IgnoreParenCasts() : nullptr;
+    return isa_and_nonnull<ArraySubscriptExpr>(Index) &&
+           Index->getType()->isIntegerType() &&
+           context().getIntWidth(Index->getType()) >= 32;
+  }
+
   void reportHistogram(const Trace &Run, const Event &E) {
     if (isIndexedByData(E) && E.Under.Assumed->Weakest <= Passing::First &&
         isCount(E.Code, analysis()))
@@ -139,6 +152,8 @@ private:
                              Witnesses + " both update " + quote(E.Code) +
                                  " without an atomic, so the result depends on "
                                  "their timing");
+    if (!Apart && isIndexedByList(E.Code))
+      Found.lower("that is right if the data hold each index once");
     // The host may well launch one thread, or one row of blocks.
     if (Apart && !Run.Of->Call)
       Found.lower("this supposes a launch that has both");

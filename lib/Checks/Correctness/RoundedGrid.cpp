@@ -191,7 +191,8 @@ private:
            Callee->getName().ends_with("data_ptr");
   }
 
-  /// An access that only the extra threads make is meant for them.
+  /// An access that only the extra threads make is meant for them, and one to
+  /// the first thread's cell is in bounds.
   bool isMadeByExtraThread(const Expr *Code, const trace::Trace &Short) const {
     const std::array<unsigned, 3> &Extent = Short.Block.Extent;
     unsigned Stride = (Axis > 0 ? Extent[0] : 1) * (Axis > 1 ? Extent[1] : 1);
@@ -200,6 +201,7 @@ private:
              return E.Code == Code && E.Under.Assumed == Short.Of->Assumed &&
                     E.Under.Active[0] &&
                     E.Under.Active[ItemsInShortBlock * Stride] &&
+                    E.Address[0] != E.Address[ItemsInShortBlock * Stride] &&
                     PerBlock == Extent[Axis];
            });
   }

@@ -20,7 +20,7 @@ public:
 
 private:
   /// How the accesses through two parameters meet, from the least to the worst.
-  enum class Overlap { None, Possible, SameElement, OtherThread };
+  enum class Overlap { None, SameElement, Possible, OtherThread };
 
   void inspect(const BoundNodes &) override {
     llvm::DenseSet<const CallExpr *> Reported;
@@ -45,7 +45,7 @@ private:
             overlapOf(modelOf(Of.Kernel, analysis()), Written, Other);
         if (Found == Overlap::None)
           continue;
-        report(
+        Report &Made = report(
             Of.Call,
             Found == Overlap::OtherThread ? Severity::Error : Severity::Warning,
             llvm::formatv("{0} is passed for both '{1}' and '{2}', which are "
@@ -53,12 +53,15 @@ private:
                           isa<CUDAKernelCallExpr>(Of.Call)
                               ? quote(Of.Call->getArg(First))
                               : "one buffer",
-                          Written->getName(), Other->getName()))
-            .atMacroUse()
+                          Written->getName(), Other->getName()));
+        Made.atMacroUse()
             .related(Written->getLocation(), "this promises that nothing else "
                                              "reaches what is written")
             .advise("pass two buffers, or drop '__restrict__' from both "
                     "parameters");
+        if (Found == Overlap::SameElement)
+          Made.lower("that is undefined, though each thread reads its own "
+                     "element before it writes it");
         return true;
       }
     return false;
@@ -92,12 +95,13 @@ private:
                            const Event &Store, const Event &Access,
                            const KernelModel &Model) {
     if (Gap == 0)
-      return Overlap::SameElement;
+      return &Access < &Store && !Access.writes() ? Overlap::SameElement
+                                                  : Overlap::Possible;
     // A fixed distance mostly parts the buffer into halves, unless it is that
     // between two neighbours.
     std::optional<Poly> Step = Offset.strideIn(Model.threadIdx(0));
     if (Step && (Gap == *Step || Gap + *Step == 0))
-      return Store.Within || Access.Within ? Overlap::SameElement
+      return Store.Within || Access.Within ? Overlap::Possible
                                            : Overlap::OtherThread;
     bool HasFixedPart = llvm::any_of(Gap.terms(), [](const Poly::Term &Term) {
       return llvm::none_of(Term.Atoms, [](const Atom *Part) {

@@ -92,6 +92,7 @@ public:
       return Plan;
     for (const Expr *Mention : mentions())
       addUse(Mention);
+    Plan.LendsAddresses = !Plan.Obstacle.empty();
     chooseAmount();
     checkRoom();
     return Plan;

@@ -11,6 +11,8 @@ struct PaddingPlan {
   RowPadding Padding;
   /// Completes "no edit, because ...".
   std::string Obstacle;
+  /// Other code gets addresses in the array, and may need them aligned.
+  bool LendsAddresses = false;
   /// Each completes "right if ...".
   std::vector<std::string> Conditions;
 };

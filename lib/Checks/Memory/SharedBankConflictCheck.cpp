@@ -120,8 +120,12 @@ private:
       FixBuilder Fix = startFix(Access.LValue);
       padRows(Plans[Array], Fix);
       Found
-          .advise(llvm::formatv("make each row of {0} longer by {1}", Base,
-                                Padding.Elements))
+          .advise(llvm::formatv("make each row of {0} longer by {1}{2}", Base,
+                                Padding.Elements,
+                                Plans[Array].LendsAddresses
+                                    ? ", or by a whole vector if vectors are "
+                                      "loaded from it or stored to it"
+                                    : ""))
           .related(Array->getLocation(), "the array is declared here")
           .fix(std::move(Fix));
     } else if (isa<MemberExpr>(Access.LValue)) {
