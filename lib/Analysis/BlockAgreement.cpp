@@ -1,4 +1,5 @@
 #include "Analysis/BlockAgreement.h"
+#include "Analysis/ValueSources.h"
 #include "Analysis/WarpEvaluator.h"
 #include "clang/AST/ASTContext.h"
 #include <numeric>
@@ -10,19 +11,6 @@ namespace {
 
 /// The rounds of the loops around a condition that are looked at.
 constexpr unsigned SampledRounds = 8;
-
-/// Whether \p E plainly rests on what each thread loads for itself, which
-/// spares the work of evaluating it.
-bool readsOwnData(const Expr *E, DeviceAnalysis &Analysis, unsigned Depth = 0) {
-  constexpr unsigned MaxDepth = 2;
-  return contains(E, [&](const Stmt *S) {
-    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(S))
-      return Analysis.uniformity(Element).variesIn(Scope::Warp);
-    return isa<DeclRefExpr>(S) && Depth < MaxDepth &&
-           readsOwnData(Analysis.singleDefinition(asVariable(cast<Expr>(S))),
-                        Analysis, Depth + 1);
-  });
-}
 
 const Expr *definitionOf(const Expr *E, DeviceAnalysis &Analysis) {
   const Expr *Definition = Analysis.singleDefinition(asVariable(E));

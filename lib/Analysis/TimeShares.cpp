@@ -1,6 +1,7 @@
 #include "Analysis/TimeShares.h"
 #include "Analysis/AccessPattern.h"
 #include "Analysis/SettledValue.h"
+#include "Analysis/ValueSources.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"
 #include <cmath>
@@ -12,7 +13,7 @@ namespace warplint {
 /// The rounds of a loop whose length is not known, by the way that it steps.
 constexpr unsigned GuessedRounds = 32, GridStrideRounds = 2,
                    BlockStrideRounds = 8, HalvingRounds = 6, SmallBlock = 64;
-constexpr double UnknownCall = 8, Atomic = 32;
+constexpr double UnknownCall = 8, Atomic = 32, Gather = 4 * cost::GlobalAccess;
 /// The instructions that fit into the time of an access that no cache serves.
 constexpr double Streaming = 24, SlowStreaming = 96;
 /// Keeps the estimates finite, however deeply loops and calls nest.
@@ -82,9 +83,12 @@ double TimeShares::accessCost(const Expr *LValue) {
   case MemorySpace::Shared:
     return cost::SharedAccess;
   default:
-    return Analysis.addressUniformity(LValue).variesIn(Scope::Warp)
-               ? cost::GlobalAccess
-               : cost::SharedAccess;
+    if (!Analysis.addressUniformity(LValue).variesIn(Scope::Warp))
+      return cost::SharedAccess;
+    const auto *Element = dyn_cast<ArraySubscriptExpr>(LValue);
+    return Element && readsOwnData(Element->getIdx(), Analysis)
+               ? Gather
+               : cost::GlobalAccess;
   }
 }
 
@@ -150,12 +154,13 @@ double TimeShares::trafficIn(const Stmt *Body, const Estimate &Counts) {
   llvm::DenseMap<std::pair<const Decl *, unsigned>, float> Most;
   double Traffic = 0;
   for (const MemoryAccess &Access : memoryAccessesIn(Body, Analysis)) {
-    if (accessCost(Access.LValue) != cost::GlobalAccess)
+    double Cost = accessCost(Access.LValue);
+    if (Cost < cost::GlobalAccess)
       continue;
     float &Runs = Most[{arrayOf(Access.LValue), Access.Writes}];
     float More = std::max(Counts.Runs.lookup(Access.LValue) - Runs, 0.F);
     Runs += More;
-    Traffic += More;
+    Traffic += More * Cost / cost::GlobalAccess;
   }
   return Traffic;
 }
@@ -182,6 +187,11 @@ TimeShares::Estimate &TimeShares::estimateOf(const FunctionDecl *Function,
                         Depth < MaxNesting
                     ? estimateOf(Callee, Depth + 1).Own
                     : Work{ownCost(S)};
+    if (const auto *Call = dyn_cast<CallExpr>(S);
+        Call && isAtomic(Call) && Call->getNumArgs() > 0 &&
+        Analysis.pointeeSpace(Call->getArg(0)) != MemorySpace::Shared &&
+        Analysis.uniformity(Call->getArg(0)).variesIn(Scope::Warp))
+      Step.Traffic = Atomic / cost::GlobalAccess;
     Sum.Cost += Runs * Step.Cost;
     Sum.Traffic += Runs * Step.Traffic;
     const auto *For = dyn_cast<ForStmt>(S);

@@ -52,4 +52,15 @@ bool followsOwnData(const Expr *Value, DeviceAnalysis &Analysis) {
   });
 }
 
+bool readsOwnData(const Expr *E, DeviceAnalysis &Analysis, unsigned Depth) {
+  constexpr unsigned MaxDepth = 2;
+  return contains(E, [&](const Stmt *S) {
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(S))
+      return Analysis.uniformity(Element).variesIn(Scope::Warp);
+    return isa<DeclRefExpr>(S) && Depth < MaxDepth &&
+           readsOwnData(Analysis.singleDefinition(asVariable(cast<Expr>(S))),
+                        Analysis, Depth + 1);
+  });
+}
+
 } // namespace warplint

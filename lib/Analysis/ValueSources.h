@@ -17,4 +17,8 @@ bool hasSource(const clang::Expr *Value, DeviceAnalysis &Analysis,
 /// Whether \p Value follows from what each thread loads for itself.
 bool followsOwnData(const clang::Expr *Value, DeviceAnalysis &Analysis);
 
+/// The same, as far as a few definitions show it. It takes no search.
+bool readsOwnData(const clang::Expr *E, DeviceAnalysis &Analysis,
+                  unsigned Depth = 0);
+
 } // namespace warplint

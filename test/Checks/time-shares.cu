@@ -62,3 +62,15 @@ __global__ void totalOfRows(float *total, const float *in, int n) {
   for (int k = 0; k < n; ++k) sum += logf(in[k * n + blockIdx.x * blockDim.x + threadIdx.x]);
   atomicAdd(total, sum); // note unsafe: other work
 }
+
+// Loads at indices from data, and scattered atomics, hide more arithmetic.
+__global__ void gathers(float *out, const float *a, const int *from) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, j = from[i];
+  out[i] = powf(a[j], 2); // note unsafe: other work
+}
+__global__ void scatters(float *sums, float *squares, const float *a) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float x = powf(a[i], 2); // note unsafe: other work
+  atomicAdd(&sums[i / 3], x);
+  atomicAdd(&squares[i / 3], x * x);
+}
