@@ -50,27 +50,19 @@ static StringRef retiredFolderOf(StringRef File, StringRef Root) {
   return "";
 }
 
-static StringRef unusedHeadOf(const Finding &F, const UseIndex &Index) {
-  auto HeadOf = [&](StringRef File, StringRef Function) {
-    return Index.unusedHeadOf(File, Function.substr(Function.rfind(':') + 1));
-  };
-  StringRef Head = HeadOf(F.File, F.Function);
-  if (!Head.empty() || F.Units.size() > 1)
-    return Head;
-  // A functor or a shared helper matters only as far as its kernels do.
-  for (StringRef Kernel : F.Kernels)
-    if ((Head = HeadOf(F.Units.front(), Kernel)).empty())
-      break;
-  return Head;
-}
-
 /// Why \p F matters little in this project, or "".
 static std::string doubtAbout(const Finding &F, StringRef Root,
                               const UseIndex &Index) {
-  if (StringRef Head = unusedHeadOf(F, Index); !Head.empty())
+  StringRef Function = F.Function;
+  StringRef Head =
+      Index.unusedHeadOf(F.File, Function.substr(Function.rfind(':') + 1));
+  if (!Head.empty())
     return ("nothing in the project uses '" + Head + "'").str();
   StringRef Folder = retiredFolderOf(F.File, Root);
-  return Folder.empty() || retiredFolderOf(F.Units.front(), Root).empty()
+  auto IsLive = [&](StringRef Unit) {
+    return retiredFolderOf(Unit, Root).empty();
+  };
+  return Folder.empty() || any_of(F.Units, IsLive)
              ? ""
              : ("the project keeps this code in '" + Folder + "'").str();
 }
