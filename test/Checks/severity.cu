@@ -196,7 +196,7 @@ __global__ void spread(float *out, const float *x, int n, int width) {
   for (int i = threadIdx.x; i < n; i += blockDim.x) {
     int first = ceil(x[i] - width / 2.0); // note unsafe
     for (int k = 0; k < width; ++k)
-      atomicAdd(out + first + k, float(exp(x[i] * 0.3 * k))); // warning unsafe
+      out[i] += first * float(exp(x[i] * 0.3 * k)); // warning unsafe
   }
 }
 
