@@ -66,3 +66,19 @@ void fine(int rows, int planes, const char *text) {
   if (rows <= 65535 && planes <= 65535)
     kernel<<<dim3(1, rows, planes), 32>>>();
 }
+
+// Sizes for devices that allow more.
+__global__ void portable() {}
+template <int Threads> void launch_with() {
+  portable<<<1, Threads>>>(); // note manual: never pick this size
+}
+void pick(int most_threads, int vendor) {
+  if (most_threads >= 2048)
+    portable<<<1, 2048>>>(); // note manual: never pick this size
+  if (vendor == 1)
+    portable<<<1, 1536>>>(); // error manual
+  if (vendor == 2)
+    launch_with<4096>();
+  else
+    launch_with<256>();
+}

@@ -25,55 +25,86 @@ private:
                                                      MaxGridY},
                                           MaxBlock = {1024, 1024, 64};
 
+  struct Refusal {
+    std::string Fault;
+    StringRef Advice;
+  };
+
   void inspect(const BoundNodes &) override {
+    const auto &Runs = analysis().shared<Traces>().onHost();
+    for (const Trace &Run : Runs)
+      for (const Launch &Each : Run.Launches)
+        if (!refusalOf(Each))
+          Accepted.try_emplace(Each.Call->getBeginLoc(), Each.Call);
     llvm::DenseSet<const CallExpr *> Reported;
-    for (const Trace &Run : analysis().shared<Traces>().onHost())
+    for (const Trace &Run : Runs)
       for (const Launch &Each : Run.Launches)
         if (!Reported.contains(Each.Call) &&
             (isRefused(Run, Each) || isHalfTested(Each)))
           Reported.insert(Each.Call);
   }
 
+  /// Whether the host picks this size as it runs: by a test against it, or from
+  /// a template's instances. It may be meant for another maker's device.
+  bool isPicked(const Launch &Of) const {
+    int64_t Threads = 1;
+    for (const Value &Extent : Of.Block)
+      Threads *= std::min<int64_t>(Extent.known().value_or(1), MaxGridY);
+    for (const Guard *Each = Of.Assumed; Each->Parent; Each = Each->Parent)
+      if (Each->Test->Subject && Threads > MaxBlockThreads &&
+          std::abs(std::abs(Each->Test->Limit) - Threads) <= 1)
+        return true;
+    return Of.Assumed->Parent &&
+           Accepted.lookup_or(Of.Call->getBeginLoc(), Of.Call) != Of.Call;
+  }
+
   bool isRefused(const Trace &Run, const Launch &Of) {
-    auto Refuse = [&](const Twine &Fault, const Twine &Advice) {
-      report(Of.Call, Run.MetUnreadCode ? Severity::Note : Severity::Error,
-             Fault + (Run.MetUnreadCode
-                          ? ", unless code that was not read changes that"
-                          : ", so the kernel does not run"))
-          .atMacroUse()
-          .advise(Advice);
-      return true;
-    };
+    std::optional<Refusal> Why = refusalOf(Of);
+    if (!Why)
+      return false;
+    Report &Found = report(Of.Call, Severity::Error,
+                           Why->Fault + ", so the kernel does not run")
+                        .atMacroUse()
+                        .advise(Why->Advice);
+    if (Run.MetUnreadCode)
+      Found.lower("code that was not read may change that");
+    else if (isPicked(Of))
+      Found.lower("the host may never pick this size");
+    return true;
+  }
+
+  static std::optional<Refusal> refusalOf(const Launch &Of) {
     int64_t Threads = 1;
     for (unsigned Axis = 0; Axis < 3; ++Axis) {
       std::optional<int64_t> Blocks = Of.Grid[Axis].known(),
                              Extent = Of.Block[Axis].known();
       if (Blocks == 0 || Extent == 0)
-        return Refuse(
+        return Refusal{
             llvm::formatv("the {0}'s {1} is 0", Blocks == 0 ? "grid" : "block",
                           "xyz"[Axis]),
             "round the quotient up, and skip the launch when there is "
-            "no work");
+            "no work"};
       if (Blocks > MaxGrid[Axis])
-        return Refuse(llvm::formatv("the grid's {0} is {1}, but ends at {2}",
-                                    "xyz"[Axis], *Blocks, MaxGrid[Axis]),
-                      "put the longest axis along x, or cap the grid and let "
-                      "each block loop");
+        return Refusal{llvm::formatv("the grid's {0} is {1}, but ends at {2}",
+                                     "xyz"[Axis], *Blocks, MaxGrid[Axis]),
+                       "put the longest axis along x, or cap the grid and let "
+                       "each block loop"};
       if (Extent > MaxBlock[Axis])
-        return Refuse(llvm::formatv("the block's {0} is {1}, but ends at {2}",
-                                    "xyz"[Axis], *Extent, MaxBlock[Axis]),
-                      "use smaller blocks, and more of them");
+        return Refusal{llvm::formatv("the block's {0} is {1}, but ends at {2}",
+                                     "xyz"[Axis], *Extent, MaxBlock[Axis]),
+                       "use smaller blocks, and more of them"};
       Threads *= Extent.value_or(1);
     }
     std::optional<unsigned> Bound =
         Of.Kernel ? launchBound(Of.Kernel) : std::nullopt;
     unsigned Limit = Bound > 0 ? *Bound : MaxBlockThreads;
-    return Threads > Limit &&
-           Refuse(llvm::formatv(
-                      "the block has {0} threads, but {1} {2}", Threads,
+    if (Threads <= Limit)
+      return std::nullopt;
+    return Refusal{
+        llvm::formatv("the block has {0} threads, but {1} {2}", Threads,
                       Bound > 0 ? "'__launch_bounds__' allows" : "ends at",
                       Limit),
-                  "use smaller blocks, and more of them");
+        "use smaller blocks, and more of them"};
   }
 
   /// Whether the tests on the way to the launch keep \p Extent below \p Limit.
@@ -125,6 +156,9 @@ private:
     }
     return false;
   }
+
+  /// For the text of each launch, an instance of it that the runtime accepts.
+  llvm::DenseMap<SourceLocation, const CallExpr *> Accepted;
 };
 
 RegisterCheck<GridLimitCheck> Entry({"cuda-grid-limit", CheckKind::Correctness,
