@@ -78,6 +78,9 @@ public:
                    ofPointee(Choice->getFalseExpr()));
     if (const Expr *Result = returnedBy(E))
       return ofPointee(Result);
+    if (const auto *Call = dyn_cast<CallExpr>(E);
+        Call && libraryCallee(Call).ends_with("alloca"))
+      return MemorySpace::Local;
     if (const auto *This = dyn_cast<CXXThisExpr>(E))
       return ofThis(Analysis.functionOf(This));
     return isSetByHost(E) ? MemorySpace::Global : MemorySpace::Unknown;

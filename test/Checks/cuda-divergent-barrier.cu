@@ -194,3 +194,13 @@ __global__ void perWarpLaunched(const int *lengths) {
   __syncthreads();
 }
 void launchPerWarp(const int *lengths) { perWarpLaunched<<<1, 128>>>(lengths); }
+
+__global__ void sameBallot(const int *in, int n) {
+  __shared__ int keys[32];
+  if (threadIdx.x < 32) keys[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  int lane = threadIdx.x % 32, key = lane < n ? keys[lane] : 0;
+  for (unsigned left = __ballot_sync(~0u, key); left; left &= left - 1)
+    __syncthreads(); // note manual: only if they always agree
+  __syncthreads();
+}

@@ -105,3 +105,12 @@ void run_steps(float *a, float *b, float *c, int *count) {
   repeated_blocks<<<64, 256>>>(a, b);
   one_thread_each<<<64, 1>>>(a, b);
 }
+
+__global__ void own_memory(int *out, int n) {
+  int *stack = (int *)alloca(64), *heap = (int *)malloc(64);
+  stack[0] = heap[0] = threadIdx.x;
+  stack[0] += n;
+  heap[0] += n;
+  out[threadIdx.x] = stack[0] + heap[0];
+}
+void run_own_memory(int *out, int n) { own_memory<<<1, 64>>>(out, n); }

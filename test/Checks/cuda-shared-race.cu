@@ -283,3 +283,23 @@ __global__ void batches(int *out, int batch) {
   __syncthreads();
   out[threadIdx.x] = total;
 }
+
+__global__ void search(const int *keys, int key, int n, bool *out) {
+  __shared__ bool found;
+  if (threadIdx.x == 0) found = false;
+  __syncthreads();
+  for (int i = threadIdx.x; i < n && !found; i += blockDim.x)
+    if (keys[i] == key)
+      found = true; // note manual: a stale flag
+  __syncthreads();
+  out[blockIdx.x] = found;
+}
+__global__ void elect(const int *keys, int key, int *winners) {
+  __shared__ bool taken;
+  if (threadIdx.x == 0) taken = false;
+  __syncthreads();
+  if (!taken && keys[threadIdx.x] == key) {
+    taken = true; // warning manual
+    winners[threadIdx.x] = 1;
+  }
+}

@@ -122,6 +122,9 @@ std::optional<Value> Machine::callKnown(const Invocation &Call) {
                                          : std::floor(*Real));
   if (isOnHost())
     return callRuntime(Call);
+  // Each thread gets memory of its own.
+  if (Name == "malloc" || Name.ends_with("alloca"))
+    return freshInEachThread();
   QualType First = Call.Written[0]->getType();
   if (First->isPointerType() && Name.starts_with("atomic") && !Call.Receiver)
     return callAtomic(Call);

@@ -84,6 +84,10 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
         constantValue(Test->getRHS(), Analysis.context()) > 1)
       return false;
   }
+  auto IsShared = [&](const Expr *E) {
+    return isa<ArraySubscriptExpr>(E) &&
+           Analysis.spaceOf(E) == MemorySpace::Shared;
+  };
   bool Differs = false;
   walkSources(Condition, Analysis, [&](const Expr *E) {
     if (std::optional<LaunchVariable> Named = asLaunchVariable(E)) {
@@ -92,13 +96,14 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
                                    Analysis);
       return false;
     }
-    if (isa<ArraySubscriptExpr>(E) &&
-        Analysis.spaceOf(E) == MemorySpace::Shared)
+    if (IsShared(E))
       return false;
     const auto *Call = dyn_cast<CallExpr>(E);
+    // All warps may vote on the same shared data.
     if (Call && Analysis.synchronizes(Call) &&
-        !llvm::is_contained({"__all_sync", "__any_sync", "__ballot_sync"},
-                            libraryCallee(Call)))
+        (!llvm::is_contained({"__all_sync", "__any_sync", "__ballot_sync"},
+                             libraryCallee(Call)) ||
+         hasSource(Call, Analysis, IsShared)))
       return false;
     Differs |= assignedBy(E) && !Analysis.enclosingLoop(E) &&
                Analysis.controlUniformity(E).variesIn(Scope::Block);

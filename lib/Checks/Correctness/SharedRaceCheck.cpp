@@ -67,6 +67,28 @@ private:
            });
   }
 
+  /// `if (!found && ...) found = true;` reads the flag only to save work.
+  bool testsFlagBeforeSetting(const Event &Read, const Event &Write) const {
+    const auto *Store = dyn_cast_or_null<BinaryOperator>(
+        Write.Is == Event::Write ? assignmentTo(Write.Code, analysis())
+                                 : nullptr);
+    return Store && Read.Is == Event::Read &&
+           constantValue(Store->getRHS(), context()) &&
+           isOnlyStatement(Store) &&
+           llvm::any_of(analysis().controllingConditions(Store),
+                        [&](const Expr *Condition) {
+                          return analysis().isWithin(Read.Code, Condition);
+                        });
+  }
+
+  /// Beside other work, a flag may be meant to let only one thread through.
+  bool isOnlyStatement(const Stmt *Store) const {
+    const auto *Block = dyn_cast<CompoundStmt>(analysis().parentOf(Store));
+    return !Block || llvm::all_of(Block->body(), [&](const Stmt *Each) {
+      return Each == Store || isa<BreakStmt>(Each);
+    });
+  }
+
   /// Whether \p Thread writes the cell of \p Access only by walking on from
   /// another, in a round that the loop is merely assumed to make.
   bool walksToCell(const Trace &Run, const Event &Access,
@@ -204,6 +226,9 @@ private:
                      Remark);
     if (clampsAlike(Met))
       Found.lower("all of them store the same value");
+    if (testsFlagBeforeSetting(Earlier, Later) ||
+        testsFlagBeforeSetting(Later, Earlier))
+      Found.lower("a stale flag only lets a thread search on");
     if (!IsProven && !Met.IsByData &&
         (walksToCell(Run, Earlier, Met.EarlierThread) ||
          walksToCell(Run, Later, Met.LaterThread)))
