@@ -70,11 +70,11 @@ void fine(int rows, int planes, const char *text) {
 // Sizes for devices that allow more.
 __global__ void portable() {}
 template <int Threads> void launch_with() {
-  portable<<<1, Threads>>>(); // note manual: never pick this size
+  portable<<<1, Threads>>>();
 }
 void pick(int most_threads, int vendor) {
   if (most_threads >= 2048)
-    portable<<<1, 2048>>>(); // note manual: never pick this size
+    portable<<<1, 2048>>>();
   if (vendor == 1)
     portable<<<1, 1536>>>(); // error manual
   if (vendor == 2)

@@ -60,7 +60,7 @@ private:
 
   bool isRefused(const Trace &Run, const Launch &Of) {
     std::optional<Refusal> Why = refusalOf(Of);
-    if (!Why)
+    if (!Why || isPicked(Of))
       return false;
     Report &Found = report(Of.Call, Severity::Error,
                            Why->Fault + ", so the kernel does not run")
@@ -68,8 +68,6 @@ private:
                         .advise(Why->Advice);
     if (Run.MetUnreadCode)
       Found.lower("code that was not read may change that");
-    else if (isPicked(Of))
-      Found.lower("the host may never pick this size");
     return true;
   }
 
