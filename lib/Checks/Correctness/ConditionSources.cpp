@@ -84,9 +84,10 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
         constantValue(Test->getRHS(), Analysis.context()) > 1)
       return false;
   }
-  auto IsShared = [&](const Expr *E) {
+  auto MayBeShared = [&](const Expr *E) {
     return isa<ArraySubscriptExpr>(E) &&
-           Analysis.spaceOf(E) == MemorySpace::Shared;
+           llvm::is_contained({MemorySpace::Shared, MemorySpace::Unknown},
+                              Analysis.spaceOf(E));
   };
   bool Differs = false;
   walkSources(Condition, Analysis, [&](const Expr *E) {
@@ -96,14 +97,15 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
                                    Analysis);
       return false;
     }
-    if (IsShared(E))
+    if (isa<ArraySubscriptExpr>(E) &&
+        Analysis.spaceOf(E) == MemorySpace::Shared)
       return false;
     const auto *Call = dyn_cast<CallExpr>(E);
     // All warps may vote on the same shared data.
     if (Call && Analysis.synchronizes(Call) &&
         (!llvm::is_contained({"__all_sync", "__any_sync", "__ballot_sync"},
                              libraryCallee(Call)) ||
-         hasSource(Call, Analysis, IsShared)))
+         hasSource(Call, Analysis, MayBeShared)))
       return false;
     Differs |= assignedBy(E) && !Analysis.enclosingLoop(E) &&
                Analysis.controlUniformity(E).variesIn(Scope::Block);
