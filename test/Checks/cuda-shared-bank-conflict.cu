@@ -101,7 +101,7 @@ __global__ void layoutMatters(float *out) {
   out[0] = reinterpret_cast<float4 &>(a[0][4]).x;
   out[1] = a[x][0]; // warning manual: reads 'a' as another type
   consume(&b[1][0]);
-  out[2] = b[x][0]; // warning manual: by a whole vector if vectors are loaded from it or stored to it (no edit, because other code takes addresses inside 'b'
+  out[2] = b[x][0]; // warning manual: needs no alignment and no dense tile (no edit, because other code takes addresses inside 'b'
   out[3] = c[x][0] + sizeof(c); // warning manual: as a whole
   d[0][x] = 0;
   out[4] = d[x][0]; // warning unsafe: runs past the end of a row

@@ -303,3 +303,11 @@ __global__ void elect(const int *keys, int key, int *winners) {
     winners[threadIdx.x] = 1;
   }
 }
+
+__global__ void for_128_threads(int *out) {
+  extern __shared__ int halves[];
+  halves[threadIdx.x] = 0;
+  halves[threadIdx.x + 128] = out[threadIdx.x]; // note safe: supposes a block of
+  __syncthreads();
+  out[threadIdx.x] = halves[threadIdx.x + 127];
+}

@@ -233,10 +233,7 @@ private:
         (walksToCell(Run, Earlier, Met.EarlierThread) ||
          walksToCell(Run, Later, Met.LaterThread)))
       Found.lower("this supposes that the loop goes so far");
-    // Parts of dynamic shared memory are cut to fit the real block.
-    if (Run.IsGuessed && Variable->getType()->isIncompleteArrayType() &&
-        !Met.IsByData && Later.isAccess() &&
-        arrayOf(Earlier.Code) != arrayOf(Later.Code))
+    if (Run.IsGuessed && !Met.IsByData && suitsSmallerBlock(Met))
       Found.lower(
           llvm::formatv("this supposes a block of {0} threads", Run.threads()));
     // Code for blocks of several rows mostly suits only one shape.
@@ -268,6 +265,18 @@ private:
                        "threads reach it");
     if (const Place *Before = placeForBarrier(Run, Met))
       Found.fix(barrierBefore(Before->Code, Run));
+  }
+
+  /// Parts of dynamic shared memory are cut to fit the real block, and so are
+  /// the offsets at which a thread stores its several values.
+  static bool suitsSmallerBlock(const Race &Met) {
+    const Event &Earlier = *Met.Earlier, &Later = *Met.Later;
+    if (!Later.isAccess() ||
+        !Later.Address.Base->Declared->getType()->isIncompleteArrayType())
+      return false;
+    return arrayOf(Earlier.Code) != arrayOf(Later.Code) ||
+           (Earlier.Is == Event::Write && Later.Is == Event::Write &&
+            std::max(Met.EarlierThread, Met.LaterThread) >= 2 * WarpSize);
   }
 
   bool isInEarlierRound(const Event &Earlier, const Event &Later) const {

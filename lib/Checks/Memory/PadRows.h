@@ -11,7 +11,7 @@ struct PaddingPlan {
   RowPadding Padding;
   /// Completes "no edit, because ...".
   std::string Obstacle;
-  /// Other code gets addresses in the array, and may need them aligned.
+  /// Other code gets addresses in the array, and may rely on its layout.
   bool LendsAddresses = false;
   /// Each completes "right if ...".
   std::vector<std::string> Conditions;

@@ -123,8 +123,8 @@ private:
           .advise(llvm::formatv("make each row of {0} longer by {1}{2}", Base,
                                 Padding.Elements,
                                 Plans[Array].LendsAddresses
-                                    ? ", or by a whole vector if vectors are "
-                                      "loaded from it or stored to it"
+                                    ? ", if the code that gets its addresses "
+                                      "needs no alignment and no dense tile"
                                     : ""))
           .related(Array->getLocation(), "the array is declared here")
           .fix(std::move(Fix));
