@@ -311,3 +311,15 @@ __global__ void for_128_threads(int *out) {
   __syncthreads();
   out[threadIdx.x] = halves[threadIdx.x + 127];
 }
+
+// No more threads pass a test against a minimum than its constant allows.
+__global__ void move_halo(float *out, int left) {
+  __shared__ float a[64], b[64];
+  a[threadIdx.x] = b[threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x < min(2, left))
+    a[threadIdx.x] = a[threadIdx.x + 2];
+  if (threadIdx.x < min(3, left))
+    b[threadIdx.x] = b[threadIdx.x + 2]; // warning manual
+}
+void run_move_halo(float *out, int left) { move_halo<<<1, 64>>>(out, left); }

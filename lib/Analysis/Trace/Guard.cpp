@@ -188,6 +188,12 @@ static bool nameSubject(Fact &Test, const Lane &Gap) {
   return IsMirrored && !Test.IsEquality;
 }
 
+void Guards::noteMinimum(const Value &Least, const Value &Operand) {
+  if (std::optional<int64_t> Cap = Operand.known();
+      Cap && Least.width() == 1 && Least[0].Unknown && !Least[0].Number)
+    Caps[Least[0].Unknown] = *Cap;
+}
+
 Value Guards::compare(const Value &A, const Value &B, bool IsEquality,
                       const Threads &Active, const Expr *Code) {
   Value Gap = compute(BO_Sub, A, B);
@@ -195,6 +201,10 @@ Value Guards::compare(const Value &A, const Value &B, bool IsEquality,
   Value Result = Value::generate(Gap.width(), [&](unsigned Thread) {
     if (!IsEquality && !A[Thread].Unknown && !B[Thread].Unknown)
       return Lane{0, A[Thread].Number < B[Thread].Number};
+    if (auto Cap = Caps.find(B[Thread].Unknown);
+        !IsEquality && !A[Thread].Unknown && Cap != Caps.end() &&
+        Gap[Thread].Number >= Cap->second)
+      return Lane{0, 0};
     Lane Outcome = outcome(Gap[Thread], Gap.Zeros, IsEquality);
     IsDecided &= !Outcome.Unknown || (Gap.width() > 1 && !Active[Thread]);
     return Outcome;

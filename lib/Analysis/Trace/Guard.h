@@ -2,6 +2,7 @@
 
 #include "Analysis/Trace/Value.h"
 #include <deque>
+#include <map>
 
 namespace warplint::trace {
 
@@ -84,8 +85,12 @@ public:
   /// `A < B` or `A == B`, as 0, 1 or an unknown with its Means.
   Value compare(const Value &A, const Value &B, bool IsEquality,
                 const Threads &Active, const clang::Expr *Code);
+  /// Says that \p Least, the result of a `min`, is at most \p Operand.
+  void noteMinimum(const Value &Least, const Value &Operand);
 
 private:
+  /// The most that some unknown parts can be.
+  std::map<uint64_t, int64_t> Caps;
   std::deque<Fact> Facts;
   std::deque<Guard> Nodes;
 };

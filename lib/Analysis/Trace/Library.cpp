@@ -103,8 +103,10 @@ std::optional<Value> Machine::callKnown(const Invocation &Call) {
     return vectorOf(Call.Code, Call.Arguments);
   if (Count == 2 && Type->isIntegerType() &&
       isOneOf(Name, {"min", "max", "umin", "umax"})) {
-    Value Result = minimum(fit(operand(Call, 0), Type),
-                           fit(operand(Call, 1), Type), Name.ends_with("max"));
+    Value A = fit(operand(Call, 0), Type), B = fit(operand(Call, 1), Type);
+    Value Result = minimum(A, B, Name.ends_with("max"));
+    if (Name.ends_with("min"))
+      Unit.Assumptions.noteMinimum(Result, A.known() ? A : B);
     if (!Call.Code->isGLValue())
       return Result;
     Value Address = temporary(Call.Code);
