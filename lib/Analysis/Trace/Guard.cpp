@@ -201,10 +201,10 @@ Value Guards::compare(const Value &A, const Value &B, bool IsEquality,
   Value Result = Value::generate(Gap.width(), [&](unsigned Thread) {
     if (!IsEquality && !A[Thread].Unknown && !B[Thread].Unknown)
       return Lane{0, A[Thread].Number < B[Thread].Number};
-    if (auto Cap = Caps.find(B[Thread].Unknown);
-        !IsEquality && !A[Thread].Unknown && Cap != Caps.end() &&
-        Gap[Thread].Number >= Cap->second)
-      return Lane{0, 0};
+    if (!IsEquality && !A[Thread].Unknown)
+      if (auto Cap = Caps.find(B[Thread].Unknown);
+          Cap != Caps.end() && Gap[Thread].Number >= Cap->second)
+        return Lane{0, 0};
     Lane Outcome = outcome(Gap[Thread], Gap.Zeros, IsEquality);
     IsDecided &= !Outcome.Unknown || (Gap.width() > 1 && !Active[Thread]);
     return Outcome;
