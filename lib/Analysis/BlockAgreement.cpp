@@ -2,6 +2,7 @@
 #include "Analysis/ValueSources.h"
 #include "Analysis/WarpEvaluator.h"
 #include "clang/AST/ASTContext.h"
+#include "llvm/Support/CheckedArithmetic.h"
 #include <numeric>
 
 using namespace clang;
@@ -177,12 +178,26 @@ private:
     return false;
   }
 
+  /// A mask leaves a multiple of its lowest bit.
+  int64_t periodOf(const Symbol &Unknown) const {
+    const auto *And = dyn_cast<BinaryOperator>(
+        definitionOf(Unknown.Spelling, Analysis)->IgnoreParenImpCasts());
+    if (!And || And->getOpcode() != BO_And)
+      return 1;
+    auto Mask = static_cast<uint32_t>(
+        constantValue(And->getRHS(), Analysis.context()).value_or(0));
+    return Mask ? Mask & -Mask : 1;
+  }
+
   /// The unknown part of \p Form is a multiple of this.
-  static int64_t periodOf(const IndexForm &Form) {
+  int64_t periodOf(const IndexForm &Form) const {
     int64_t Period = 0;
-    for (const IndexForm::Term &Term : Form.terms())
-      Period =
-          std::gcd(Period, Term.Factor[0] == INT64_MIN ? 1 : Term.Factor[0]);
+    for (const IndexForm::Term &Term : Form.terms()) {
+      int64_t Factor = Term.Factor[0];
+      for (const Symbol &Unknown : Term.Symbols)
+        Factor = llvm::checkedMul(Factor, periodOf(Unknown)).value_or(Factor);
+      Period = std::gcd(Period, Factor == INT64_MIN ? 1 : Factor);
+    }
     return Period;
   }
 

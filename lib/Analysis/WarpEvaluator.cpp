@@ -198,12 +198,8 @@ static Value nonlinear(BinaryOperatorKind Operator, const Expr *E,
     return OfNumbers;
   if (Operator == BO_Shl && Right.isNumeric())
     return Left * *nonlinear(BO_Shl, E, 1, Right);
-  if (Left.isUniform() && Right.isUniform()) {
-    // A mask leaves a multiple of its lowest bit.
-    auto Mask = static_cast<uint32_t>(
-        Operator == BO_And ? Right.asConstant().value_or(0) : 0);
-    return symbolFor(E) * (Mask ? Mask & -Mask : 1);
-  }
+  if (Left.isUniform() && Right.isUniform())
+    return symbolFor(E);
   if (!Left.hasUniformTerms() || !Right.hasUniformTerms())
     return std::nullopt;
   if (Operator == BO_Xor || Operator == BO_Or)

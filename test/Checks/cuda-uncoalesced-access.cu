@@ -120,3 +120,11 @@ void onHost(float *out, int n) {
   for (int i = 0; i < n; ++i)
     out[i * 32] = 0;
 }
+
+__global__ void maskedPitch(float *out, const float *a, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, pitch = (n + 31) & ~31;
+  float sum = 0;
+  for (int j = 0; j < n; ++j)
+    sum += a[i * pitch + j]; // note manual: 'pitch' elements apart
+  out[i] = sum;
+}
