@@ -13,11 +13,6 @@ namespace {
 /// The rounds of the loops around a condition that are looked at.
 constexpr unsigned SampledRounds = 8;
 
-const Expr *definitionOf(const Expr *E, DeviceAnalysis &Analysis) {
-  const Expr *Definition = Analysis.singleDefinition(asVariable(E));
-  return Definition ? Definition : E;
-}
-
 /// Whether \p Bound is rounded to whole steps, by `& ~(step - 1)` or by
 /// `/ step * step`, so that no thread has a round more than another.
 bool isRoundedTo(const Expr *Bound, const Expr *Step,
@@ -181,7 +176,7 @@ private:
   /// A mask leaves a multiple of its lowest bit.
   int64_t periodOf(const Symbol &Unknown) const {
     const auto *And = dyn_cast<BinaryOperator>(
-        definitionOf(Unknown.Spelling, Analysis)->IgnoreParenImpCasts());
+        Analysis.definitionOf(Unknown.Spelling)->IgnoreParenImpCasts());
     if (!And || And->getOpcode() != BO_And)
       return 1;
     auto Mask = static_cast<uint32_t>(
@@ -245,7 +240,7 @@ Agreement agreementOn(const Expr *Condition, DeviceAnalysis &Analysis) {
         !constantValue(Step, Analysis.context()) &&
         !Analysis.uniformity(Step).variesIn(Scope::Block) &&
         !Analysis.uniformity(Less->getRHS()).variesIn(Scope::Block) &&
-        isRoundedTo(definitionOf(Less->getRHS(), Analysis), Step, Analysis))
+        isRoundedTo(Analysis.definitionOf(Less->getRHS()), Step, Analysis))
       return Agreement::Agree;
   }
 

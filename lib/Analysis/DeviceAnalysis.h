@@ -139,6 +139,8 @@ public:
   /// The initializer, or the one assignment that comes before all reads, of a
   /// local that gets no other value. What it mentions may have changed since.
   const clang::Expr *singleDefinition(const clang::VarDecl *Variable);
+  /// The single definition of the variable that \p E names, or else \p E.
+  const clang::Expr *definitionOf(const clang::Expr *E);
   /// The DeclRefExprs that name \p Variable, those in lambdas included.
   llvm::ArrayRef<const clang::Expr *> usesOf(const clang::VarDecl *Variable);
   /// Whether anything but its initializer may write to \p Variable.

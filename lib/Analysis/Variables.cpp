@@ -299,6 +299,11 @@ const Expr *DeviceAnalysis::singleDefinition(const VarDecl *Variable) {
   return Variable ? Self->usesOf(Variable).SingleDefinition : nullptr;
 }
 
+const Expr *DeviceAnalysis::definitionOf(const Expr *E) {
+  const Expr *Definition = singleDefinition(asVariable(E));
+  return Definition ? Definition : E;
+}
+
 ArrayRef<const Expr *> DeviceAnalysis::usesOf(const VarDecl *Variable) {
   return Self->syntax().usesOf(Variable);
 }

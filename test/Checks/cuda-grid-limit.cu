@@ -82,3 +82,20 @@ void pick(int most_threads, int vendor) {
   else
     launch_with<256>();
 }
+
+// No other device allows an empty grid, or more than the kernel's own bound.
+template <int Items> void launch_for() {
+  portable<<<Items / 256, 256>>>(); // error manual: the grid's x is 0
+}
+template <int Threads> void launch_bounded() {
+  bounded<<<1, Threads>>>(); // error manual: '__launch_bounds__' allows 128
+}
+void pick_badly(int kind) {
+  if (kind == 1) {
+    launch_for<128>();
+    launch_bounded<256>();
+  } else {
+    launch_for<512>();
+    launch_bounded<64>();
+  }
+}

@@ -9,6 +9,14 @@ using namespace clang;
 
 namespace warplint {
 
+/// Whether a launch in sight has several warps along x, or rows along \p Axis.
+static bool spansWarps(unsigned Axis, const Stmt *Code,
+                       DeviceAnalysis &Analysis) {
+  return llvm::any_of(
+      blockShapes(Analysis.functionOf(Code), Analysis),
+      [&](Shape Block) { return Block.Extent[Axis] > (Axis ? 1 : WarpSize); });
+}
+
 /// Whether \p Index differs between the warps of a block that is a warp wide.
 static bool namesWarp(const Expr *Index, DeviceAnalysis &Analysis,
                       unsigned Depth = 0) {
@@ -17,10 +25,7 @@ static bool namesWarp(const Expr *Index, DeviceAnalysis &Analysis,
     std::optional<LaunchVariable> Named =
         E ? asLaunchVariable(E) : std::nullopt;
     if (Named && Named->Which == LaunchVariable::ThreadIdx)
-      return Named->Axis > 0 ||
-             llvm::any_of(
-                 blockShapes(Analysis.functionOf(S), Analysis),
-                 [](Shape Block) { return Block.Extent[0] > WarpSize; });
+      return Named->Axis > 0 || spansWarps(0, S, Analysis);
     return isa<DeclRefExpr>(S) && Depth < MaxNesting &&
            namesWarp(Analysis.singleDefinition(asVariable(E)), Analysis,
                      Depth + 1);
@@ -36,9 +41,7 @@ static const CallExpr *asVote(const Expr *E) {
 }
 
 bool votesOnSharedData(const Expr *Condition, DeviceAnalysis &Analysis) {
-  if (const Expr *Definition = Analysis.singleDefinition(asVariable(Condition)))
-    Condition = Definition;
-  const CallExpr *Vote = asVote(Condition);
+  const CallExpr *Vote = asVote(Analysis.definitionOf(Condition));
   if (!Vote)
     return false;
   bool ReadsShared = false, ReadsOther = false;
@@ -57,21 +60,19 @@ bool votesOnSharedData(const Expr *Condition, DeviceAnalysis &Analysis) {
 }
 
 /// A launch that is in sight but of unknown shape often has one row.
-static bool hasSeveralThreads(unsigned Axis, const FunctionDecl *Function,
+static bool hasSeveralThreads(unsigned Axis, const Stmt *Code,
                               DeviceAnalysis &Analysis) {
   return Axis == 0 ||
-         llvm::all_of(Analysis.kernelsReaching(Function),
+         llvm::all_of(Analysis.kernelsReaching(Analysis.functionOf(Code)),
                       [&](const FunctionDecl *Kernel) {
                         return Analysis.launchesOf(Kernel).empty();
                       }) ||
-         llvm::any_of(blockShapes(Function, Analysis),
-                      [&](Shape Block) { return Block.Extent[Axis] > 1; });
+         spansWarps(Axis, Code, Analysis);
 }
 
 bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
-  const Expr *Definition = Analysis.singleDefinition(asVariable(Condition));
   const auto *Test = dyn_cast<BinaryOperator>(
-      (Definition ? Definition : Condition)->IgnoreParenImpCasts());
+      Analysis.definitionOf(Condition)->IgnoreParenImpCasts());
   if (Test && (Test->isRelationalOp() || Test->getOpcode() == BO_Sub)) {
     // In `p < end` or `end - p`, with `end = p + n`, the thread's part cancels
     // out.
@@ -93,8 +94,7 @@ bool plainlyDiffersInBlock(const Expr *Condition, DeviceAnalysis &Analysis) {
   walkSources(Condition, Analysis, [&](const Expr *E) {
     if (std::optional<LaunchVariable> Named = asLaunchVariable(E)) {
       Differs |= Named->Which == LaunchVariable::ThreadIdx &&
-                 hasSeveralThreads(Named->Axis, Analysis.functionOf(Condition),
-                                   Analysis);
+                 hasSeveralThreads(Named->Axis, Condition, Analysis);
       return false;
     }
     if (isa<ArraySubscriptExpr>(E) &&
@@ -130,11 +130,9 @@ static bool followsBlockIdx(const Expr *Value, DeviceAnalysis &Analysis) {
 bool supposesSeveralWarps(const Expr *Condition, DeviceAnalysis &Analysis) {
   return !Analysis.uniformity(Condition).variesIn(Scope::Warp) &&
          followsBlockIdx(Condition, Analysis) &&
-         llvm::none_of(blockShapes(Analysis.functionOf(Condition), Analysis),
-                       [](Shape Block) {
-                         return Block.Extent[0] > WarpSize ||
-                                Block.Extent[1] > 1 || Block.Extent[2] > 1;
-                       });
+         llvm::none_of(llvm::seq(3U), [&](unsigned Axis) {
+           return spansWarps(Axis, Condition, Analysis);
+         });
 }
 
 bool testsEdge(const Expr *Condition, DeviceAnalysis &Analysis) {

@@ -128,10 +128,9 @@ private:
   /// does.
   bool isIndexedByList(const Expr *Access) const {
     const auto *Element = dyn_cast<ArraySubscriptExpr>(Access);
-    const Expr *Index = Element ? Element->getIdx() : nullptr;
-    if (const Expr *Definition = analysis().singleDefinition(asVariable(Index)))
-      Index = Definition;
-    Index = Index ? Index->IgnoreParenCasts() : nullptr;
+    const Expr *Index =
+        Element ? analysis().definitionOf(Element->getIdx())->IgnoreParenCasts()
+                : nullptr;
     return isa_and_nonnull<ArraySubscriptExpr>(Index) &&
            Index->getType()->isIntegerType() &&
            context().getIntWidth(Index->getType()) >= 32;

@@ -47,9 +47,8 @@ struct Witnesses {
                Run.Of->Call});
     }
     for (auto [Offset, Length] : Run.ShortOffsets) {
-      const Expr *Definition = Analysis.singleDefinition(asVariable(Offset));
       const auto *Sum = dyn_cast<BinaryOperator>(
-          (Definition ? Definition : Offset)->IgnoreParenImpCasts());
+          Analysis.definitionOf(Offset)->IgnoreParenImpCasts());
       while (Sum && Sum->isAdditiveOp())
         Sum = dyn_cast<BinaryOperator>(Sum->getLHS()->IgnoreParenImpCasts());
       if (Sum && Sum->getOpcode() == BO_Mul &&
@@ -330,8 +329,7 @@ private:
   /// was cast to 64 bits to that end.
   bool hasWideProduct(const Expr *E, unsigned Depth = 0) {
     constexpr unsigned MaxTermDepth = 10;
-    if (const Expr *Definition = analysis().singleDefinition(asVariable(E)))
-      E = Definition;
+    E = analysis().definitionOf(E);
     const auto *Binary = dyn_cast<BinaryOperator>(E->IgnoreParenImpCasts());
     if (!Binary || Depth > MaxTermDepth || risk().bitsOf(Binary) != 64)
       return false;

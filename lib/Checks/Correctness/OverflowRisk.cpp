@@ -207,9 +207,8 @@ std::optional<double> OverflowRisk::largestLaunched(const Expr *E) {
 }
 
 const Expr *OverflowRisk::loadOfRow(const Expr *Row, const Expr *Size) {
-  const Expr *Definition = Analysis.singleDefinition(asVariable(Row));
   const auto *Load = dyn_cast<ArraySubscriptExpr>(
-      (Definition ? Definition : Row)->IgnoreParenImpCasts());
+      Analysis.definitionOf(Row)->IgnoreParenImpCasts());
   return Load && isa_and_nonnull<ParmVarDecl>(asVariable(Size)) &&
                  Row->getType()->isSignedIntegerType() &&
                  Analysis.spaceOf(Load) == MemorySpace::Global &&

@@ -183,10 +183,8 @@ private:
 
   /// PyTorch's `tensor.data_ptr<float>()` and its kin.
   bool isTensorData(const Expr *Pointer) const {
-    const Expr *Definition =
-        Analysis.singleDefinition(asVariable(Pointer->IgnoreParenCasts()));
-    const FunctionDecl *Callee =
-        calleeOf((Definition ? Definition : Pointer)->IgnoreParenCasts());
+    const FunctionDecl *Callee = calleeOf(
+        Analysis.definitionOf(Pointer->IgnoreParenCasts())->IgnoreParenCasts());
     return isa_and_nonnull<CXXMethodDecl>(Callee) && Callee->getIdentifier() &&
            Callee->getName().ends_with("data_ptr");
   }

@@ -128,9 +128,7 @@ private:
     const auto *Less = dyn_cast_or_null<BinaryOperator>(Test);
     if (!Less || Less->getOpcode() != BO_LT)
       return false;
-    const Expr *Bound = Less->getRHS();
-    if (const Expr *Definition = analysis().singleDefinition(asVariable(Bound)))
-      Bound = Definition;
+    const Expr *Bound = analysis().definitionOf(Less->getRHS());
     const auto *Choice =
         dyn_cast<ConditionalOperator>(Bound->IgnoreParenImpCasts());
     auto IsWhole = [&](const Expr *Count) {

@@ -44,14 +44,17 @@ private:
           Reported.insert(Each.Call);
   }
 
-  /// Whether the host picks this size as it runs: by a test against it, or from
-  /// a template's instances. It may be meant for another maker's device.
+  /// Whether the host picks this oversized block as it runs: by a test against
+  /// it, or from a template's instances. It may be meant for another maker's
+  /// device.
   bool isPicked(const Launch &Of) const {
     int64_t Threads = 1;
     for (const Value &Extent : Of.Block)
       Threads *= std::min<int64_t>(Extent.known().value_or(1), MaxGridY);
+    if (Threads <= MaxBlockThreads)
+      return false;
     for (const Guard *Each = Of.Assumed; Each->Parent; Each = Each->Parent)
-      if (Each->Test->Subject && Threads > MaxBlockThreads &&
+      if (Each->Test->Subject &&
           std::abs(std::abs(Each->Test->Limit) - Threads) <= 1)
         return true;
     return Of.Assumed->Parent &&
