@@ -32,6 +32,13 @@ static std::optional<std::string> onOneLine(StringRef Code) {
   return Copied == Code.end() ? Line : Line + ' ';
 }
 
+/// Whether a directive needs the line end that \p E puts before it.
+static bool precedesDirective(const Edit &E, StringRef Contents) {
+  StringRef Code = StringRef(E.Replacement).rtrim(" \t");
+  return Code.consume_back("\n") && !Code.rtrim('\r').ends_with("\\") &&
+         Contents.substr(E.Offset + E.Length).ltrim(" \t").starts_with("#");
+}
+
 Edit keepingLines(Edit E, StringRef Contents) {
   size_t Wanted = Contents.substr(E.Offset, E.Length).count('\n');
   if (StringRef(E.Replacement).count('\n') > Wanted) {
@@ -42,7 +49,9 @@ Edit keepingLines(Edit E, StringRef Contents) {
         (Ahead.contains("//") || Ahead.starts_with("#")) &&
         !StringRef(E.Replacement).split('\n').first.rtrim().ends_with("\\");
     std::optional<std::string> Line =
-        EndsItsLine ? std::nullopt : onOneLine(E.Replacement);
+        EndsItsLine || precedesDirective(E, Contents)
+            ? std::nullopt
+            : onOneLine(E.Replacement);
     if (!Line) {
       E.Replacement +=
           "\n#line " + utostr(lineAt(Contents, E.Offset) + Wanted) + "\n";

@@ -80,6 +80,16 @@ TEST(Sources, NewCodeJoinsNoCommentOrDirective) {
               "\nx;\n#line 1\n");
 }
 
+TEST(Sources, ADirectiveAfterNewCodeStillStartsItsLine) {
+  for (StringRef Source : {"a;\n#pragma unroll\n", "a;\n  # pragma unroll\n"})
+    EXPECT_EQ(keepingLines({"", 3, 0, "x;\n"}, Source).Replacement,
+              "x;\n\n#line 2\n");
+  // In a macro, this is an operator.
+  EXPECT_EQ(
+      keepingLines({"", 15, 0, "x; \\\n"}, "#define M(a) \\\n#a\n").Replacement,
+      "x; ");
+}
+
 TEST(Sources, ReadsDependencies) {
   EXPECT_EQ(readDependencies("unit : a.cu \\\n    /x\\ y/b.h\n"),
             (std::vector<std::string>{"a.cu", "/x y/b.h"}));
