@@ -21,6 +21,24 @@ void FixBuilder::unsafeUnless(Condition Needed) {
     Conditions.push_back(std::move(Needed));
 }
 
+void FixBuilder::reordersSums(const Twine &Sentence) {
+  DeviceAnalysis &Analysis = Unit->analysis();
+  auto MayBeFloatSum = [&](const Stmt *S) {
+    const auto *Use = dyn_cast<DeclRefExpr>(S);
+    return Use && Use->getType()->isFloat32Type() && asVariable(Use) &&
+           Analysis.isEverChanged(asVariable(Use));
+  };
+  // A double that takes a sum of floats moves as far as a float does.
+  bool Widens =
+      contains(Analysis.functionOf(Code)->getBody(), [&](const Stmt *S) {
+        const auto *Cast = dyn_cast<CastExpr>(S);
+        return Cast && Cast->getCastKind() == CK_FloatingCast &&
+               Cast->getType()->isDoubleType() && contains(Cast, MayBeFloatSum);
+      });
+  unsafeUnless(Sentence,
+               Widens ? ConditionKind::Rounding : ConditionKind::SumOrder);
+}
+
 void FixBuilder::giveUp(const Twine &Reason) {
   if (Obstacle.empty())
     Obstacle = Reason.str();

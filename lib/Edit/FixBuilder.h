@@ -37,6 +37,9 @@ public:
   void changesRounding() {
     unsafeUnless("a change in rounding is acceptable", ConditionKind::Rounding);
   }
+  /// Says that floating-point terms may be added in another order.
+  void reordersSums(const llvm::Twine &Sentence =
+                        "the terms of a sum may be added in another order");
   /// Says that the edit is right whatever values its constants and variables
   /// have, so that other builds may set those as they like.
   void holdsForAnyValues() { NeedsValues = false; }

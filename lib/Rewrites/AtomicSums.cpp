@@ -379,8 +379,7 @@ AtomicRewrite::rankAndCount(FixBuilder &Fix) const {
 
 void AtomicRewrite::noteOrder(const Event *Sum, FixBuilder &Fix) {
   if (!Sum->Type->isIntegerType())
-    Fix.unsafeUnless("the terms of a sum may be added in another order",
-                     ConditionKind::SumOrder);
+    Fix.reordersSums();
 }
 
 } // namespace warplint

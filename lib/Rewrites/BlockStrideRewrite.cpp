@@ -63,8 +63,7 @@ public:
     LaunchChange Change;
     Change.Block[0] = Formula::constant(Chosen.Values[0]);
     if (Loops->reordersSum())
-      Fix.unsafeUnless("the terms of a sum may be added in another order",
-                       ConditionKind::SumOrder);
+      Fix.reordersSums();
     changeLaunches(Fix, Kernel, Change, Unit);
   }
 

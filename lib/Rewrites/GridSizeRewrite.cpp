@@ -82,8 +82,7 @@ public:
             ? Number
             : Formula::binary(Kind, Formula::grid(Axis), Number);
     if (Loops->reordersSum())
-      Fix.unsafeUnless("the terms of a sum may be added in another order",
-                       ConditionKind::SumOrder);
+      Fix.reordersSums();
     changeLaunches(Fix, Kernel, Change, Unit, OldLaunch::StillWorks);
   }
 

@@ -422,8 +422,7 @@ private:
   }
 
   void reordersSums() {
-    Fix.unsafeUnless("a row's terms may be added in another order",
-                     ConditionKind::SumOrder);
+    Fix.reordersSums("a row's terms may be added in another order");
   }
 
   std::string combine(const NamedResult &Named, const RowLoop &Loop,

@@ -180,8 +180,7 @@ public:
       WideWriter(Run, Items, Count, Unit, Fix).write();
       Apart.add(Run.Apart);
       if (Run.ReordersSums)
-        Fix.unsafeUnless("terms may be added in another order",
-                         ConditionKind::SumOrder);
+        Fix.reordersSums("terms may be added in another order");
     }
     Apart.require(Kernel, Fix);
     if (needsFewerBlocks()) {

@@ -47,6 +47,17 @@ __global__ void firstBest(const Real *a, int *out, int n, int m) {
   out[i] = at;
 }
 
+// A double that takes a float's sum gets a float's tolerance.
+// LIST: widened: lanes-per-row:lanes=32 [rounding]:
+__global__ void widened(const double *a, double *out, int n, int m) {
+  int i = ROW;
+  if (i >= n) return;
+  float sum = 0;
+  for (int j = 0; j < m; j++)
+    sum += a[i * m + j];
+  out[i] = sum;
+}
+
 // LIST: inMemory: lanes-per-row:lanes=32 [sum-order] [no-overlap]:
 // CHECK-LABEL: void inMemory(
 // CHECK: if (lane == 0) out[i] = 0;
@@ -274,6 +285,7 @@ void launch(Real *a, Real *out, int *at, double *wide, int n, int m) {
   int blocks = (n + 127) / 128;
   stats<<<blocks, 128>>>(a, out, at, n, m);
   firstBest<<<blocks, 128>>>(a, at, n, m);
+  widened<<<blocks, 128>>>(wide, wide + n * m, n, m);
   inMemory<<<dim3(blocks, 3), 128>>>(a, out, n, m);
   viaHelper<<<blocks, 128>>>(a, out, n, m);
   viaHelper<<<blocks, 128>>>(wide, wide + n * m, n, m);
