@@ -161,7 +161,13 @@ private:
       Rounds("a float result is acceptable");
     if (Result == Outcome::Integer)
       Rounds("the integer that it becomes may be off by one");
-    if (Region.Steps > 1)
+    // Clang types `pow(x, n)` as a float, so the steps after it are not
+    // counted.
+    const auto *Next =
+        dyn_cast_or_null<BinaryOperator>(userOf(Region.Root, analysis()));
+    if (Region.Steps > 1 ||
+        (Region.HasCall && Next &&
+         (Next->isMultiplicativeOp() || Next->isAdditiveOp())))
       Rounds("no step on the way leaves the range of float");
     for (const Expr *Cause : Region.Causes)
       if (const auto *Call = dyn_cast<CallExpr>(Cause);
