@@ -134,6 +134,12 @@ class Conditions(MockTest):
                         kernels=[described()])
         self.assert_has(run["scale"], conditions="untested")
 
+    def test_a_made_up_launch_may_be_at_fault(self):
+        run = time_plan([fix("scaleWrong"), fix("scale")], kernels=[described()])
+        self.assert_has(run["scaleWrong"], output="differs")
+        self.assert_caveat(run["scaleWrong"], "if the original races")
+        self.assertNotIn("races", str(run["scale"]["caveats"]))
+
     def test_a_reordered_sum_of_doubles_must_be_closer(self):
         run = self.replay("doubles:9", *(
             fix("doublesRough", "doubles", id=kind, exact=False, conditions=[condition(kind)])

@@ -245,6 +245,10 @@ TrialResult Experiment::compareAndTime(const Trial &T, Version &Changed) {
   if (Result.Output == OutputMatch::Differs &&
       matchesWithoutContraction(T, Changed.How))
     Result.Output = OutputMatch::ContractionOnly;
+  if (Result.Output == OutputMatch::Differs && Result.MadeUpInputs)
+    Result.Caveats.emplace_back(
+        "the output also differs if the original races or reads unwritten "
+        "memory on this launch; '--run' tries the program's own");
   if (!isScreening() && Weight >= LightWeight)
     measure(Changed, Plan.BudgetSeconds * Weight, Result);
   else if (!isScreening() || Result.Output != OutputMatch::Differs)
