@@ -20,7 +20,7 @@ struct Footprint {
     Interval Bytes;
     bool IsWritten = false;
   };
-  /// By pointer parameter or `__shared__` array. Unused ones are absent.
+  /// By pointer parameter or array. Unused ones are absent.
   llvm::DenseMap<const clang::VarDecl *, Buffer> Buffers;
 
   struct Axis {

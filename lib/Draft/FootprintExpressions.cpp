@@ -290,8 +290,10 @@ FootprintRun::Value FootprintRun::access(const Value &Address, QualType Type,
       giveUp("it follows a pointer that is not a parameter");
     return {};
   }
-  if (!Buffer->hasAttr<CUDASharedAttr>() &&
-      !(isa<ParmVarDecl>(Buffer) && Buffer->getType()->isPointerType()))
+  bool HoldsData =
+      Buffer->hasAttr<CUDASharedAttr>() ||
+      (isa<ParmVarDecl>(Buffer) && Buffer->getType()->isPointerType());
+  if (!HoldsData && !Buffer->getType()->isConstantArrayType())
     return {};
   Interval Bytes = Address.Range + Interval{0, sizeOf(Type).Max - 1};
   Footprint::Buffer &Use =
@@ -304,7 +306,7 @@ FootprintRun::Value FootprintRun::access(const Value &Address, QualType Type,
                     Element->isIntegerType() &&
                     sizeOf(Type).Max == sizeOf(Element).Max;
   return {IsAsFilled ? Launch.Integers.lookup(Buffer) : Interval(), nullptr, 0,
-          false, true};
+          false, HoldsData};
 }
 
 FootprintRun::Value FootprintRun::call(const Expr *Call) {

@@ -32,9 +32,11 @@ public:
     Launch.Grid = Launch.Block = {{1, 1, 1}};
     measure();
     chooseBlock();
-    int64_t Side = LargestSide;
-    while (!tryOut(Side) && Side > SmallestSide && Steps < MaxSteps)
-      Side /= 2;
+    if (tryOut(LargestSide); overruns())
+      capCount();
+    for (int64_t Side = LargestSide / 2;
+         !isAffordable() && Side >= SmallestSide && Steps < MaxSteps; Side /= 2)
+      tryOut(Side);
     if (!isAffordable())
       Draft.Todo.push_back("check the sizes: none were found for which the "
                            "kernel is small enough to time");
@@ -78,20 +80,43 @@ private:
       Halve();
     Shape Largest = Launch.Block;
     for (; Launch.Block.size() >= WarpSize && Steps < MaxSteps; Halve())
-      if (measure(); !overrunsSharedArray())
+      if (measure(); !overruns(/*OnlyShared=*/true))
         return;
     Launch.Block = Largest;
   }
 
-  bool overrunsSharedArray() const {
+  bool overruns(bool OnlyShared = false) const {
     return llvm::any_of(Touched.Buffers, [&](const auto &Entry) {
       QualType Type = Entry.first->getType();
       Interval Bytes = Entry.second.Bytes;
       return Type->isConstantArrayType() && !Type->isDependentType() &&
+             (!OnlyShared || Entry.first->template hasAttr<CUDASharedAttr>()) &&
              Bytes.isBounded() &&
              Bytes.Max >=
                  Analysis.context().getTypeSizeInChars(Type).getQuantity();
     });
+  }
+
+  /// Finds a count, such as a number of dimensions, that an array of fixed size
+  /// limits.
+  void capCount() {
+    for (const ParmVarDecl *Parameter : Kernel->parameters()) {
+      if (!Parameter->getType()->isIntegerType() || boundsThreads(Parameter))
+        continue;
+      auto Fits = [&](int64_t Cap) {
+        Caps[Parameter] = Cap;
+        return Steps < MaxSteps / 2 && (tryOut(LargestSide), !overruns());
+      };
+      if (Fits(2)) {
+        auto Counts = llvm::seq<int64_t>(3, LargestSide);
+        int64_t Largest =
+            2 + (llvm::partition_point(Counts, Fits) - Counts.begin());
+        Caps[Parameter] = Largest;
+        break;
+      }
+      Caps.erase(Parameter);
+    }
+    tryOut(LargestSide);
   }
 
   /// Whether \p Matches holds for an integer operation on \p Parameter and
@@ -120,14 +145,13 @@ private:
         });
   }
 
-  /// Whether \p Parameter only ever bounds indices that differ between threads.
-  bool isTotal(const ParmVarDecl *Parameter) {
-    return !isFactor(Parameter) &&
-           isOperandOf(
-               Parameter, [&](const BinaryOperator *Binary, const Expr *Other) {
-                 return Binary->isRelationalOp() &&
-                        Analysis.uniformity(Other).variesIn(Scope::Grid);
-               });
+  /// Whether \p Parameter bounds an index that differs between threads.
+  bool boundsThreads(const ParmVarDecl *Parameter) {
+    return isOperandOf(
+        Parameter, [&](const BinaryOperator *Binary, const Expr *Other) {
+          return Binary->isRelationalOp() &&
+                 Analysis.uniformity(Other).variesIn(Scope::Grid);
+        });
   }
 
   const Expr *passedFor(const ParmVarDecl *Parameter) {
@@ -143,7 +167,8 @@ private:
     QualType Type = Parameter->getType();
     unsigned Bits = Analysis.context().getIntWidth(Type);
     if (Bits >= 32 && !Type->isEnumeralType() && !Touched.Axes[1].UsesThread &&
-        Touched.Axes[0].UsesBlock && isTotal(Parameter))
+        Touched.Axes[0].UsesBlock && !isFactor(Parameter) &&
+        boundsThreads(Parameter))
       return Side * Side;
     if (const Expr *Argument = passedFor(Parameter))
       if (auto Passed = settledValue(Argument, Analysis);
@@ -168,13 +193,13 @@ private:
     return std::min(Side, llvm::maxIntN(Bits));
   }
 
-  /// Returns whether the launch will do.
-  bool tryOut(int64_t Side) {
+  void tryOut(int64_t Side) {
     KeepsPassedSizes = Side >= LargestSide / 2;
     for (const ParmVarDecl *Parameter : Kernel->parameters()) {
       QualType Type = Parameter->getType();
       if (Type->isIntegralOrEnumerationType())
-        Launch.Integers[Parameter] = Interval::of(integerFor(Parameter, Side));
+        Launch.Integers[Parameter] = Interval::of(std::min(
+            integerFor(Parameter, Side), Caps.lookup_or(Parameter, INT64_MAX)));
       else if (Type->isPointerType() && Type->getPointeeType()->isIntegerType())
         Launch.Integers[Parameter] = integerFill(Type->getPointeeType(), Side);
     }
@@ -187,7 +212,6 @@ private:
       if (Use.IsWritten)
         Launch.Integers.erase(Buffer);
     measure();
-    return isAffordable();
   }
 
   Interval integerFill(QualType Element, int64_t Side) const {
@@ -304,6 +328,7 @@ private:
   KernelLaunch Draft;
   TrialLaunch Launch;
   llvm::DenseMap<const VarDecl *, Interval> Fills;
+  llvm::DenseMap<const VarDecl *, int64_t> Caps;
   Footprint Touched;
   bool KeepsPassedSizes = true;
   unsigned Steps = 0;

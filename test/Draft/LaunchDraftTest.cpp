@@ -53,6 +53,16 @@ TEST(LaunchDraft, ShrinksSidesUntilTheBuffersFit) {
       "1x1x1 256x1x1 in[16777216] batch=256 rows=256 length=256 sums[256]");
 }
 
+TEST(LaunchDraft, KeepsACountWithinAFixedArray) {
+  for (std::string Space : {"", "static __constant__"})
+    EXPECT_EQ(describe(draft(R"(__global__ void k(float *x, int n, int dims) {
+      )" + Space + R"( float part[6];
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      for (int d = 0; d < dims && i < n; ++d) x[i * dims + d] = part[d];
+    })")),
+              "16384x1x1 256x1x1 x[25165824] n=4194304 dims=6");
+}
+
 TEST(LaunchDraft, TilesAPlane) {
   EXPECT_EQ(
       describe(draft(
