@@ -81,12 +81,9 @@ static std::optional<int64_t> evaluate(const Formula &F, const LaunchShape &Old,
 }
 
 bool LaunchChange::appliesTo(StringRef Symbol) const {
-  std::string Stable = stableName(Symbol), Source = sourceName(Symbol);
-  // Only a template's parameters can be spelled in two ways.
-  bool IsTemplate = StringRef(Source).ends_with(">");
+  std::string Name = overloadName(Symbol);
   return any_of(Kernels, [&](const std::string &Kernel) {
-    return IsTemplate ? sourceName(Kernel) == Source
-                      : stableName(Kernel) == Stable;
+    return overloadName(Kernel) == Name;
   });
 }
 

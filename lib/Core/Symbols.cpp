@@ -58,4 +58,29 @@ std::string sourceName(StringRef Symbol) {
                        "(anonymous namespace)");
 }
 
+std::string overloadName(StringRef Symbol) {
+  std::string Name = sourceName(Symbol), Stable = stableName(Symbol);
+  if (!StringRef(Name).ends_with(">"))
+    return Stable;
+  // The parameters are the last brackets, and are read from the end.
+  std::string Parameter;
+  int Depth = 0, Angles = 0;
+  for (char C : reverse(Stable)) {
+    Depth += (C == ')') - (C == '(');
+    if (Depth == 1 && (C == '<' || C == '>'))
+      Angles += C == '>' ? 1 : -1;
+    if (Depth > 1 || (Depth == 1 && (C != ',' || Angles > 0))) {
+      Parameter += C;
+      continue;
+    }
+    Name += Parameter.find_first_of(":<(") == std::string::npos
+                ? "," + Parameter
+                : ",?";
+    Parameter.clear();
+    if (Depth == 0)
+      break;
+  }
+  return Name;
+}
+
 } // namespace warplint

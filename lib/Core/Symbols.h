@@ -14,6 +14,11 @@ std::string stableName(llvm::StringRef Symbol);
 /// namespaces: "image::blur<float, 3>".
 std::string sourceName(llvm::StringRef Symbol);
 
+/// What tells a kernel from its overloads, in both Clang's and nvcc's mangling.
+/// They spell some parameters of a template differently, so those are left
+/// open.
+std::string overloadName(llvm::StringRef Symbol);
+
 /// A source name without its template arguments: "image::blur".
 inline llvm::StringRef templateName(llvm::StringRef Name) {
   return Name.split('<').first;

@@ -35,8 +35,9 @@ public:
     if (Namesakes == ByName.end())
       return nullptr;
     auto Likeness = [&](const KernelLaunch *Launch) {
-      return std::pair(stableName(Launch->Symbol) == stableName(Symbol),
-                       commonTail(Launch->File, Pending.KernelFile));
+      return std::tuple(stableName(Launch->Symbol) == stableName(Symbol),
+                        overloadName(Launch->Symbol) == overloadName(Symbol),
+                        commonTail(Launch->File, Pending.KernelFile));
     };
     const KernelLaunch *Best =
         *max_element(Namesakes->second, [&](auto *A, auto *B) {
@@ -44,7 +45,7 @@ public:
         });
     // Only a template's parameters can be spelled in two ways.
     bool IsTemplate = Namesakes->first.back() == '>';
-    return IsTemplate || Likeness(Best).first ? Best : nullptr;
+    return IsTemplate || std::get<0>(Likeness(Best)) ? Best : nullptr;
   }
 
 private:

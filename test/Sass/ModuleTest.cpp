@@ -1,3 +1,4 @@
+#include "Core/LaunchChange.h"
 #include "Core/Symbols.h"
 #include "Sass/Compare.h"
 #include "Support/Errors.h"
@@ -211,6 +212,19 @@ TEST(Symbols, NamesDoNotDependOnTheBuild) {
   EXPECT_EQ(sourceName("_ZN2ns2tkIdLi3EEEvPT_"), "ns::tk<double, 3>");
   EXPECT_EQ(stableName("f"), "f");
   EXPECT_EQ(stableName("__nv_static_99_x"), "__nv_static_99_x");
+}
+
+TEST(Symbols, OverloadsOfATemplateAreToldApart) {
+  // Thrust's namespace holds the architecture, so it differs between builds.
+  auto Kernel = [](StringRef Scalars, StringRef Arch) {
+    return ("_Z1kIfEv" + Scalars + "PN6thrust5SM_" + Arch + "4pairIT_iEE")
+        .str();
+  };
+  LaunchChange Change;
+  Change.Kernels = {Kernel("i", "75")};
+  EXPECT_TRUE(Change.appliesTo(Kernel("i", "90")));
+  EXPECT_FALSE(Change.appliesTo(Kernel("b", "90")));
+  EXPECT_FALSE(Change.appliesTo(Kernel("ii", "75")));
 }
 
 } // namespace
