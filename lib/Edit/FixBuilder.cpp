@@ -109,6 +109,8 @@ void FixBuilder::change(Span Where, const Twine &Text, Side Order) {
   if (written().hasDirective(Where))
     return giveUp("a preprocessor directive lies inside the code");
   std::string New = Text.str();
+  if (StringRef Keyword = redefinedKeywordIn(New, *Unit); !Keyword.empty())
+    return giveUp("a macro gives '" + Keyword + "' another meaning");
   New = withLineEnds(keptComments(Where, New) + New, Where);
   Changes.push_back({{Where, std::move(New), Anchor}, Order});
 }

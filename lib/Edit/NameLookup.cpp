@@ -1,6 +1,7 @@
 #include "Edit/NameLookup.h"
 #include "Edit/EditReach.h"
 #include "Edit/EditedUnit.h"
+#include "Support/Tokens.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
@@ -86,6 +87,17 @@ FunctionNames::FunctionNames(const FunctionDecl *Function,
 static bool wasEverMacro(StringRef Name, EditedUnit &Unit) {
   return Unit.preprocessor().getIdentifierInfo(Name)->hadMacroDefinition() ||
          Unit.reach().Definitions.defines(Name);
+}
+
+StringRef redefinedKeywordIn(StringRef Code, EditedUnit &Unit) {
+  const IdentifierTable &Words = Unit.context().Idents;
+  for (const SourceToken &Token : tokensOf(Code))
+    if (auto Word = Words.find(Token.Text);
+        Word != Words.end() && Word->second->hadMacroDefinition() &&
+        Word->second->isKeyword(Unit.context().getLangOpts()) &&
+        Unit.reach().Definitions.defines(Token.Text))
+      return Token.Text;
+  return "";
 }
 
 /// The lists of template parameters that \p Scope brings into reach.

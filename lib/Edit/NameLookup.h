@@ -48,4 +48,7 @@ bool mayBeConstantEvaluated(const clang::Stmt *Code, EditedUnit &Unit);
 bool mayMeetHostCompiler(const clang::FunctionDecl *Function,
                          clang::SourceLocation Anchor, EditedUnit &Unit);
 
+/// A keyword in \p Code that the user has defined as a macro, or "".
+llvm::StringRef redefinedKeywordIn(llvm::StringRef Code, EditedUnit &Unit);
+
 } // namespace warplint
