@@ -22,10 +22,11 @@ public:
 
 private:
   void add(const FunctionDecl *Instance);
-  Span textOf(const LaunchSite *Site) const {
-    return Written.spelling(Site->Call->getRParenLoc());
+  SourceLocation textOf(const LaunchSite *Site) const {
+    return Unit.context().getSourceManager().getSpellingLoc(
+        Site->Call->getRParenLoc());
   }
-  bool isShared(const LaunchSite *Site) const;
+  llvm::DenseSet<SourceLocation> textsOfOtherKernels() const;
   std::vector<SiteEdit> resizeBeforeSwap();
   bool planAll(const Packing *Packed);
   bool isExclusive(const VarDecl *Variable) const;
@@ -55,12 +56,13 @@ void LaunchEditor::add(const FunctionDecl *Instance) {
   llvm::append_range(Sites, Launches.Sites);
 }
 
-bool LaunchEditor::isShared(const LaunchSite *Site) const {
-  return llvm::any_of(allLaunchSites(Unit.analysis()),
-                      [&](const LaunchSite *Other) {
-                        return textOf(Other) == textOf(Site) &&
-                               !llvm::is_contained(Sites, Other);
-                      });
+llvm::DenseSet<SourceLocation> LaunchEditor::textsOfOtherKernels() const {
+  llvm::DenseSet<const LaunchSite *> Own(Sites.begin(), Sites.end());
+  llvm::DenseSet<SourceLocation> Texts;
+  for (const LaunchSite *Site : allLaunchSites(Unit.analysis()))
+    if (!Own.contains(Site))
+      Texts.insert(textOf(Site));
+  return Texts;
 }
 
 /// Whether every use of \p Variable is a launch that wants its new value.
@@ -95,37 +97,37 @@ bool LaunchEditor::haveSameEdits(size_t A, size_t B) const {
 /// Fails if it had to add to the variables that are kept.
 bool LaunchEditor::planAll(const Packing *Packed) {
   Plans.clear();
+  llvm::DenseSet<SourceLocation> Shared = textsOfOtherKernels();
   for (const LaunchSite *Site : Sites) {
-    SiteEditor::Settings How{Change, Old, Needs, Kept, isShared(Site), Packed};
+    SiteEditor::Settings How{
+        Change, Old, Needs, Kept, Shared.contains(textOf(Site)), Packed};
     if (How.IsShared && !Written.isInMacroBody(Site->Call->getRParenLoc()))
       Fix.giveUp("the text of its launch also launches other kernels");
     Plans.push_back(SiteEditor(*Site, How, Fix, Unit).plan());
   }
   size_t Before = Kept.size();
-  auto HomeText = [&](size_t I, const VarDecl *Home) {
-    std::string Text;
+  llvm::DenseMap<SourceLocation, size_t> FirstAt;
+  llvm::DenseSet<SourceLocation> Differing;
+  llvm::DenseMap<const VarDecl *, std::set<std::string>> NewValues;
+  for (auto [I, Site] : llvm::enumerate(Sites)) {
+    size_t First = FirstAt.try_emplace(textOf(Site), I).first->second;
+    if (!Shared.contains(textOf(Site)) && !haveSameEdits(First, I))
+      Differing.insert(textOf(Site));
+    llvm::SmallDenseMap<const VarDecl *, std::string> Values;
     for (const SiteEdit &Edit : Plans[I])
-      Text += Edit.Home == Home ? Edit.Text + ";" : "";
-    return Text;
-  };
-  bool Disagree = false;
-  for (size_t I = 0; I < Sites.size(); ++I) {
-    bool Differs =
-        !isShared(Sites[I]) &&
-        llvm::any_of(llvm::seq(Sites.size()), [&](size_t J) {
-          return textOf(Sites[I]) == textOf(Sites[J]) && !haveSameEdits(I, J);
-        });
-    Disagree |= Differs;
-    for (const SiteEdit &Edit : Plans[I])
-      if (Edit.Home && (Differs || !isExclusive(Edit.Home) ||
-                        llvm::any_of(llvm::seq(Sites.size()), [&](size_t J) {
-                          std::string Other = HomeText(J, Edit.Home);
-                          return !Other.empty() &&
-                                 Other != HomeText(I, Edit.Home);
-                        })))
-        Kept.insert(Edit.Home);
+      if (Edit.Home)
+        Values[Edit.Home] += Edit.Text + ";";
+    for (const auto &[Home, Text] : Values)
+      NewValues[Home].insert(Text);
   }
-  if (Disagree && Kept.size() == Before)
+  for (auto [Site, Plan] : llvm::zip(Sites, Plans))
+    for (const SiteEdit &Edit : Plan)
+      if (Edit.Home && Differing.contains(textOf(Site)))
+        Kept.insert(Edit.Home);
+  for (const auto &[Home, Texts] : NewValues)
+    if (Texts.size() > 1 || !isExclusive(Home))
+      Kept.insert(Home);
+  if (!Differing.empty() && Kept.size() == Before)
     Fix.giveUp("the uses of one launch's text need different edits");
   return Kept.size() == Before;
 }
