@@ -312,6 +312,17 @@ __global__ void for_128_threads(int *out) {
   out[threadIdx.x] = halves[threadIdx.x + 127];
 }
 
+__global__ void for_64_threads(float *out) {
+  __shared__ float pairs[512];
+  pairs[threadIdx.x] = out[threadIdx.x];
+  out[threadIdx.x] = pairs[threadIdx.x + 64]; // note safe: supposes a block of
+}
+__global__ void for_any_block(float *out) {
+  __shared__ float pairs[512];
+  pairs[threadIdx.x] = out[threadIdx.x];
+  out[threadIdx.x] = pairs[threadIdx.x + blockDim.x / 2]; // warning safe
+}
+
 // No more threads pass a test against a minimum than its constant allows.
 __global__ void move_halo(float *out, int left) {
   __shared__ float a[64], b[64];

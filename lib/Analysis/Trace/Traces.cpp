@@ -317,6 +317,11 @@ const Trace &Traces::inBlock(const Trace &Like, BlockIndex Index) {
              : run(*Like.Of, Like.Block, Like.IsGuessed, Index);
 }
 
+const Trace &Traces::withBlock(const Trace &Like, Shape Guess) {
+  return run(MadeUp.emplace_back(*Like.Of), Guess, /*IsGuessed=*/true,
+             Like.Index);
+}
+
 const Trace &Traces::lastBlockOf(Launch Sample, Shape Block) {
   BlockIndex Last;
   for (unsigned Axis = 0; Axis < 3; ++Axis)

@@ -188,14 +188,17 @@ private:
                                   : "updates";
   }
 
+  const Stmt *statementOf(const Stmt *Part) const {
+    while (isa_and_nonnull<Expr>(analysis().parentOf(Part)))
+      Part = analysis().parentOf(Part);
+    return Part;
+  }
+
   /// Two launches may meet the race of `s[i] += s[j]` at different accesses.
   /// The first one met stands for its statement.
   bool speaksForStatement(const Expr *Access, bool IsProven) {
-    const Stmt *Whole = Access;
-    while (isa_and_nonnull<Expr>(analysis().parentOf(Whole)))
-      Whole = analysis().parentOf(Whole);
     return Speakers
-               .try_emplace({Whole->getBeginLoc(), IsProven},
+               .try_emplace({statementOf(Access)->getBeginLoc(), IsProven},
                             Access->getBeginLoc())
                .first->second == Access->getBeginLoc();
   }
@@ -233,7 +236,8 @@ private:
         (walksToCell(Run, Earlier, Met.EarlierThread) ||
          walksToCell(Run, Later, Met.LaterThread)))
       Found.lower("this supposes that the loop goes so far");
-    if (Run.IsGuessed && !Met.IsByData && suitsSmallerBlock(Met))
+    if (Run.IsGuessed && !Met.IsByData &&
+        (cutsUpDynamicMemory(Met) || needsLargeBlock(Run, Met)))
       Found.lower(
           llvm::formatv("this supposes a block of {0} threads", Run.threads()));
     // Code for blocks of several rows mostly suits only one shape.
@@ -267,16 +271,26 @@ private:
       Found.fix(barrierBefore(Before->Code, Run));
   }
 
-  /// Parts of dynamic shared memory are cut to fit the real block, and so are
-  /// the offsets at which a thread stores its several values.
-  static bool suitsSmallerBlock(const Race &Met) {
+  /// Parts of dynamic shared memory are cut to fit the real block.
+  static bool cutsUpDynamicMemory(const Race &Met) {
     const Event &Earlier = *Met.Earlier, &Later = *Met.Later;
-    if (!Later.isAccess() ||
-        !Later.Address.Base->Declared->getType()->isIncompleteArrayType())
+    return Later.isAccess() &&
+           Later.Address.Base->Declared->getType()->isIncompleteArrayType() &&
+           arrayOf(Earlier.Code) != arrayOf(Later.Code);
+  }
+
+  /// Whether a block of two warps is free of this race.
+  bool needsLargeBlock(const Trace &Run, const Race &Met) {
+    constexpr unsigned Small = 2 * WarpSize;
+    if (Run.Of->Block[0].known() || Run.threads() != Run.Block.Extent[0] ||
+        std::max(Met.EarlierThread, Met.LaterThread) < Small)
       return false;
-    return arrayOf(Earlier.Code) != arrayOf(Later.Code) ||
-           (Earlier.Is == Event::Write && Later.Is == Event::Write &&
-            std::max(Met.EarlierThread, Met.LaterThread) >= 2 * WarpSize);
+    auto [Entry, IsNew] = InSmallBlock.try_emplace(&Run);
+    if (IsNew)
+      for (const Race &Each :
+           findSharedRaces(traces().withBlock(Run, {{Small, 1, 1}})))
+        Entry->second.insert(statementOf(Each.Later->Code));
+    return !Entry->second.contains(statementOf(Met.Later->Code));
   }
 
   bool isInEarlierRound(const Event &Earlier, const Event &Later) const {
@@ -328,6 +342,7 @@ private:
 
   std::map<std::pair<SourceLocation, bool>, SourceLocation> Speakers;
   llvm::DenseMap<const ValueDecl *, const Expr *> Overwritten;
+  llvm::DenseMap<const Trace *, llvm::DenseSet<const Stmt *>> InSmallBlock;
 };
 
 RegisterCheck<SharedRaceCheck> Entry({"cuda-shared-race",
