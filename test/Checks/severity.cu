@@ -267,10 +267,19 @@ __device__ bool anyTiny(float x, int n) {
 }
 
 __global__ void twoSteps(float *out) {
-  if (threadIdx.x < 32) {
+  if (threadIdx.x < 16) {
     __syncthreads(); // error manual
     __syncthreads(); // note manual: an earlier barrier
   }
+}
+__global__ void firstWarp(float *out) {
+  if (threadIdx.x < 32)
+    __syncthreads(); // note manual: does not wait for threads that have ended
+}
+__global__ void firstWarpThenAll(float *out) {
+  if (threadIdx.x < 32)
+    __syncthreads(); // warning manual
+  __syncthreads();
 }
 __global__ void roles(float *out) {
   if (threadIdx.x < 32)

@@ -165,8 +165,7 @@ private:
     const Stmt *Owner = analysis().parentOf(Condition);
     if (!othersOnlyEnd(Owner))
       return false;
-    if (!analysis().uniformity(Condition).variesIn(Scope::Warp) ||
-        (isa<IfStmt>(Owner) && splitsWholeWarps(Condition)))
+    if (takesWholeWarps(Condition))
       return true;
     // A shuffle does miss the lanes that have ended. In a loop, their slots
     // hold an earlier round's values.
@@ -194,6 +193,12 @@ private:
     std::optional<Binary> Test = asBinary(Condition, BO_LT);
     return Test &&
            constantValue(Test->Right, context()).value_or(1) % WarpSize == 0;
+  }
+
+  bool takesWholeWarps(const Expr *Condition) {
+    return !analysis().uniformity(Condition).variesIn(Scope::Warp) ||
+           (isa<IfStmt>(analysis().parentOf(Condition)) &&
+            splitsWholeWarps(Condition));
   }
 
   std::string nameOf(const CallExpr *Call) {
@@ -254,8 +259,8 @@ private:
              agreement(Condition) != Agreement::Disagree &&
              !followsOwnData(Condition, analysis()))
       Doubt = "that is right only if whole blocks skip a round";
-    else if (!IsCertain && Encloses && !BothArms &&
-             actsLikeEarlyReturn(Condition, Call))
+    else if ((!IsCertain || takesWholeWarps(Condition)) && Encloses &&
+             !BothArms && actsLikeEarlyReturn(Condition, Call))
       Doubt = "that is undefined, though a barrier does not wait for threads "
               "that have ended";
     else if (!IsCertain && restsOnHostSizes(Condition, analysis()))
