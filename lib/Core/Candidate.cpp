@@ -25,6 +25,9 @@ bool operator<(const CandidateId &A, const CandidateId &B) {
 }
 
 bool Candidate::isExact() const {
+  // A file from another program may not say why a fix is unsafe.
+  if (Conditions.empty())
+    return Safety != Applicability::Unsafe;
   return none_of(Conditions,
                  [](const Condition &C) { return C.allowsDeviation(); });
 }

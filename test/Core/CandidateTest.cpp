@@ -74,4 +74,7 @@ TEST(Candidate, AConditionWithoutATypeKeepsItsTolerance) {
       R"({"applicability": "unsafe", "condition": "it may round"})", "f"));
   EXPECT_EQ(sentenceOf(Read.Conditions), "it may round");
   EXPECT_FALSE(Read.isExact());
+  EXPECT_FALSE(
+      cantFail(fromJsonText<Candidate>(R"({"applicability": "unsafe"})", "f"))
+          .isExact());
 }
