@@ -4,7 +4,10 @@ __global__ void decay(float *values, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
   float x = values[i];
-  for (int step = 0; step < n >> 14; ++step) x = x / 3.0 + 0.3;
+  for (int step = 0; step < n >> 14; ++step) {
+    x = x / 3.0 + 0.3;
+    x += i % 100;  // Without this, both precisions settle on the same bits.
+  }
   values[i] = x;
 }
 

@@ -231,7 +231,9 @@ def generate(rng):
                    f"  {before}\n  {head(rng)} {{ T x = a[i * m + j]; {step} }}\n"
                    f"  return {result};\n}}\n")
         if rng.random() < 0.5:
-            helpers = rng.choice(["", "__host__ "]) + helpers + (
+            # nvcc lets a function for both sides call no function of the device's.
+            sides = rng.choice(["", "" if "Pair" in step or "addTo" in step else "__host__ "])
+            helpers = sides + helpers + (
                 "__global__ void other(T *to, const T *v, int m) { *to += fold(v, v, 0, 1, m); }\n")
             more = "other<<<1, 1>>>(out, v, m);"
         again = rng.choice(["", " - fold(v, v, 0, n, m)"])
