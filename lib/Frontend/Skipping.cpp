@@ -1,5 +1,6 @@
 #include "Frontend/Skipping.h"
 #include "Frontend/Compiler.h"
+#include "Frontend/LostEnumerators.h"
 #include "Frontend/PostponedBodies.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -131,6 +132,11 @@ public:
     Actions->DeclsToCheckForDeferredDiags.remove_if([&](const Decl *D) {
       return !isUserCode(D->getLocation(), Context.getSourceManager());
     });
+  }
+
+  void HandleTagDeclDefinition(TagDecl *Tag) override {
+    if (auto *Enum = dyn_cast<EnumDecl>(Tag))
+      invalidateLostEnumerators(*Enum);
   }
 
   bool shouldSkipFunctionBody(Decl *D) override {
