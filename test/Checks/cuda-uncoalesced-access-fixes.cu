@@ -55,3 +55,18 @@ void launch(float *a, float *b, float *out, int rows, int width) {
   grey<<<rows, 256>>>(a, out);
   clamped<<<(rows + 255) / 256, 256>>>(a, out, rows, width);
 }
+
+// The threads work together, so the block has to grow.
+__global__ void staged(const float *a, const float *v, float *out, int width) {
+  __shared__ float weights[32];
+  int row = blockIdx.x * blockDim.x + threadIdx.x;
+  weights[threadIdx.x] = v[threadIdx.x];
+  __syncthreads();
+  float sum = 0;
+  for (int k = 0; k < width; ++k)
+    sum += a[row * width + k] * weights[k % 32]; // warning unsafe: registers allow a block of 1024 threads
+  out[row] = sum;
+}
+void stage(float *a, float *v, float *out, int blocks, int width) {
+  staged<<<blocks, 32>>>(a, v, out, width);
+}

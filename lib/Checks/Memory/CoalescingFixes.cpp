@@ -1,4 +1,5 @@
 #include "Checks/Memory/CoalescingFixes.h"
+#include "Analysis/ThreadMap.h"
 #include "Rewrites/Propose.h"
 #include "clang/Basic/Builtins.h"
 
@@ -30,6 +31,21 @@ static bool isDeclaredInHeader(const FunctionDecl *Kernel) {
   });
 }
 
+/// A block that has grown may need more registers than a multiprocessor has.
+static void requireRegisters(FixBuilder &Fix, const FunctionDecl *Kernel,
+                             DeviceAnalysis &Analysis) {
+  constexpr unsigned AlwaysFit = 256;
+  Shape Old = commonBlockOf(Kernel, Analysis);
+  if (!Fix.launch() || !Old.isKnown() || launchBound(Kernel))
+    return;
+  std::optional<LaunchShape> New = llvm::expectedToOptional(Fix.launch()->apply(
+      {{1, 1, 1}, Old.Extent}, [](unsigned, bool) { return std::nullopt; }));
+  uint64_t Threads = New ? Shape{New->Block}.size() : 0;
+  if (Threads > std::max<uint64_t>(Old.size(), AlwaysFit))
+    Fix.unsafeUnless(llvm::formatv(
+        "the kernel's registers allow a block of {0} threads", Threads));
+}
+
 static std::vector<FixBuilder>
 fixesFor(StringRef Rewrite, const FunctionDecl *Kernel, EditedUnit &Unit) {
   std::vector<FixBuilder> Fixes;
@@ -41,6 +57,7 @@ fixesFor(StringRef Rewrite, const FunctionDecl *Kernel, EditedUnit &Unit) {
                                         Kernel->getNameAsString() + "'"
                                   : "a second copy of the kernel's code is "
                                     "acceptable");
+    requireRegisters(Fix, Kernel, Unit.analysis());
     // With the rewrite's own key, tuning's candidate would get that condition.
     Fix.setKey(Rewrite + ":" + Fix.key());
     Fixes.push_back(std::move(Fix));
