@@ -44,7 +44,7 @@ __host__ __device__ float calls(float x, float y, int n) {
   x = max(x, 0.0); // note unsafe: max(x, 0.0f)
   x = pow(x, n); // note unsafe: powf(x, n)
   x = y / pow(x, n); // note unsafe: no step on the way leaves the range of float
-  x = pow(-1.0f, n); // note unsafe: a negative base gives NaN
+  x = pow(-1.0f, n); // note manual: NaN for a power of a negative base
   x = pow(x, 2.2); // note unsafe: powf(x, 2.2f)
   x = 0.5 * pow(x - y, 2.0); // note unsafe
   // FIXED: x = 0.5f * ((x - y) * (x - y));

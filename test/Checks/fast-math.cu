@@ -4,7 +4,6 @@
 __device__ float fast(float x, double d, int n) {
   x = powf(x, 2); // note unsafe
   x = pow(x, 2); // note unsafe
-  x = pow(-1.0f, n); // note manual: NaN for a power of a negative base
   x = x * 0.5;
   for (int i = 0; i < n; ++i) {
     x = x / 3.0f + 1.0f / sqrtf(x);

@@ -188,14 +188,10 @@ private:
   /// into intrinsics.
   void addFastMathConditions(const CallExpr *Call, FixBuilder &Fix) const {
     std::string Twin = floatTwinOf(Call);
-    // The flags may be a guess, and such a base is bound to fail.
+    // The flags may be a guess, and such a base is then bound to fail.
     if (Twin == "powf" &&
-        numericValue(Call->getArg(0), context()).value_or(0) < 0) {
-      if (build().FastMath)
-        return Fix.giveUp("fast math gives NaN for a power of a negative base");
-      Fix.unsafeUnless("no build has '--use_fast_math', under which a negative "
-                       "base gives NaN");
-    }
+        numericValue(Call->getArg(0), context()).value_or(0) < 0)
+      return Fix.giveUp("fast math gives NaN for a power of a negative base");
     if (!build().FastMath ||
         !llvm::is_contained({"powf", "expf", "exp10f", "logf", "log2f",
                              "log10f", "sinf", "cosf", "tanf", "tanhf"},
