@@ -314,8 +314,22 @@ __global__ void for_128_threads(int *out) {
 
 __global__ void for_64_threads(float *out) {
   __shared__ float pairs[512];
+  pairs[threadIdx.x + 64] = 1;
+  __syncthreads();
   pairs[threadIdx.x] = out[threadIdx.x];
   out[threadIdx.x] = pairs[threadIdx.x + 64]; // note safe: supposes a block of
+}
+// Fewer threads would read what none of them wrote.
+__global__ void for_the_whole_array(float *out) {
+  __shared__ float all[256];
+  all[threadIdx.x] = out[threadIdx.x];
+  out[threadIdx.x] = all[255 - threadIdx.x]; // warning safe
+}
+__global__ void tree_without_barriers(float *out) {
+  __shared__ float sums[256];
+  sums[threadIdx.x] = out[threadIdx.x];
+  if (threadIdx.x < 128)
+    out[threadIdx.x] = sums[threadIdx.x] + sums[threadIdx.x + 128]; // warning safe
 }
 __global__ void for_any_block(float *out) {
   __shared__ float pairs[512];

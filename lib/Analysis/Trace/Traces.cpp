@@ -317,8 +317,8 @@ const Trace &Traces::inBlock(const Trace &Like, BlockIndex Index) {
              : run(*Like.Of, Like.Block, Like.IsGuessed, Index);
 }
 
-const Trace &Traces::withBlock(const Trace &Like, Shape Guess) {
-  return run(MadeUp.emplace_back(*Like.Of), Guess, /*IsGuessed=*/true,
+const Trace &Traces::withBlock(const Trace &Like, Shape Block) {
+  return run(MadeUp.emplace_back(*Like.Of), Block, /*IsGuessed=*/false,
              Like.Index);
 }
 

@@ -21,8 +21,8 @@ public:
   llvm::ArrayRef<const Trace *> of(const clang::FunctionDecl *Kernel);
   /// Another block of the same launch.
   const Trace &inBlock(const Trace &Like, BlockIndex Index);
-  /// The same launch with another guess of its block.
-  const Trace &withBlock(const Trace &Like, Shape Guess);
+  /// The same launch as it would run if it surely had \p Block.
+  const Trace &withBlock(const Trace &Like, Shape Block);
   /// The last block of a launch that is made from one of the unit's, and has a
   /// known block.
   const Trace &lastBlockOf(Launch Sample, Shape Block);

@@ -279,17 +279,22 @@ private:
            arrayOf(Earlier.Code) != arrayOf(Later.Code);
   }
 
-  /// Whether a block of two warps is free of this race.
+  /// Whether a block of two warps is free of this race, and does not read
+  /// unwritten cells in its place.
   bool needsLargeBlock(const Trace &Run, const Race &Met) {
     constexpr unsigned Small = 2 * WarpSize;
     if (Run.Of->Block[0].known() || Run.threads() != Run.Block.Extent[0] ||
         std::max(Met.EarlierThread, Met.LaterThread) < Small)
       return false;
-    auto [Entry, IsNew] = InSmallBlock.try_emplace(&Run);
-    if (IsNew)
-      for (const Race &Each :
-           findSharedRaces(traces().withBlock(Run, {{Small, 1, 1}})))
+    auto [Entry, IsNew] = FaultsInSmallBlock.try_emplace(&Run);
+    if (IsNew) {
+      const Trace &Smaller = traces().withBlock(Run, {{Small, 1, 1}});
+      for (const Race &Each : findSharedRaces(Smaller))
         Entry->second.insert(statementOf(Each.Later->Code));
+      for (const StaleRead &Read : Smaller.StaleReads)
+        if (Read.From->Space == MemorySpace::Shared)
+          Entry->second.insert(statementOf(Read.Code));
+    }
     return !Entry->second.contains(statementOf(Met.Later->Code));
   }
 
@@ -342,7 +347,8 @@ private:
 
   std::map<std::pair<SourceLocation, bool>, SourceLocation> Speakers;
   llvm::DenseMap<const ValueDecl *, const Expr *> Overwritten;
-  llvm::DenseMap<const Trace *, llvm::DenseSet<const Stmt *>> InSmallBlock;
+  llvm::DenseMap<const Trace *, llvm::DenseSet<const Stmt *>>
+      FaultsInSmallBlock;
 };
 
 RegisterCheck<SharedRaceCheck> Entry({"cuda-shared-race",
