@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdio>
+#include <cuda/std/complex>
 
 #define GAIN 0.3
 #define HALF_OF(v) ((v) * 0.51) // note unsafe: '0.51' pulls
@@ -82,3 +83,8 @@ __device__ float near_misses(float x, double d, double *wide, int n) {
 }
 
 float on_the_host(float x) { return x * 0.3; }
+
+// A method's value comes from its object, and so is no constant.
+__device__ float real_part(cuda::std::complex<float> z) {
+  return z.real() * 0.3; // note unsafe: '0.3' pulls
+}

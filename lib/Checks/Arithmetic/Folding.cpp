@@ -79,6 +79,7 @@ bool isFolded(const Expr *E, DeviceAnalysis &Analysis) {
       // nvcc was not seen to fold `pow` in double.
       StringRef Name = libraryCallee(Call);
       if (Name.empty() || Name == "pow" || Name.starts_with("__") ||
+          isa<CXXMemberCallExpr>(Call) ||
           !Call->getType()->isRealFloatingType())
         return false;
       Pending.insert_range(Call->arguments());
