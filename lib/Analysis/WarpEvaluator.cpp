@@ -1,6 +1,7 @@
 // The part of WarpEvaluator that knows about operators and addresses.
 
 #include "Analysis/WarpEvaluator.h"
+#include "Analysis/Groups.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -97,6 +98,8 @@ Value WarpEvaluator::evaluate(const Expr *E) {
     return unaryValue(Unary);
   if (const auto *Call = dyn_cast<CallExpr>(E))
     return callValue(Call);
+  if (std::optional<LaunchVariable> Which = asGroupIndex(E, Analysis))
+    return launchValue(*Which, E);
   if (const VarDecl *Variable = asVariable(E);
       Variable && !Variable->getType()->isReferenceType())
     return variableValue(Variable, E);
@@ -248,15 +251,23 @@ Value WarpEvaluator::choiceValue(const IntegerStep &Step, const Expr *E) {
 }
 
 Value WarpEvaluator::libraryValue(const CallExpr *Call, StringRef Name) {
-  if (Name == "thread_rank") {
-    const Expr *Group = objectOf(Call);
-    const auto *Class =
-        Group ? Group->getType()->getAsCXXRecordDecl() : nullptr;
-    if (Class && Class->getName() == "thread_block" &&
-        State.Block.Extent[1] == 1)
-      return IndexForm(State.Thread[0]);
-  }
-  return opaque(Call);
+  Group Of = groupOf(objectOf(Call));
+  int64_t Width = State.Block.Extent[0], Height = State.Block.Extent[1];
+  // Without the block's width, only the first row has known ranks.
+  if (Name != "thread_rank" || Of.Is == Group::Other ||
+      (!Width && State.Thread[1] != Lanes{}) ||
+      (!Height && State.Thread[2] != Lanes{}))
+    return opaque(Call);
+  IndexForm Rank = eachLane([&](unsigned Lane) {
+    return State.Thread[0][Lane] +
+           Width * (State.Thread[1][Lane] + Height * State.Thread[2][Lane]);
+  });
+  if (Of.Is == Group::Tile)
+    return nonlinear(BO_Rem, Call, Rank, Of.Size);
+  if (Of.Is == Group::Block)
+    return Rank;
+  return Rank + *launchValue({LaunchVariable::BlockIdx, 0}, Call) *
+                    *launchValue({LaunchVariable::BlockDim, 0}, Call);
 }
 
 Value WarpEvaluator::extremeValue(const IntegerStep &Step, const Expr *E) {

@@ -1,5 +1,5 @@
+#include "Analysis/Groups.h"
 #include "Analysis/Trace/Machine.h"
-#include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 
@@ -101,18 +101,10 @@ Value Machine::shuffle(const Invocation &Call) {
   return resultOf(Call.Code, Result);
 }
 
-/// The threads in a cooperative group of this type: zero if it is not known.
-static unsigned groupSize(QualType Type, unsigned BlockThreads) {
-  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  if (!Class || !Class->getIdentifier())
-    return 0;
-  if (Class->getName() == "thread_block")
-    return BlockThreads;
-  const auto *Tile = dyn_cast<ClassTemplateSpecializationDecl>(Class);
-  if (!Tile || !Class->getName().contains("thread_block_tile") ||
-      Tile->getTemplateArgs()[0].getKind() != TemplateArgument::Integral)
-    return 0;
-  return Tile->getTemplateArgs()[0].getAsIntegral().getZExtValue();
+/// The threads in a cooperative group: zero if it is not known.
+static unsigned groupSize(const Expr *Object, unsigned BlockThreads) {
+  Group Of = groupOf(Object);
+  return Of.Is == Group::Block ? BlockThreads : Of.Size;
 }
 
 std::optional<Value> Machine::callGroup(const Invocation &Call) {
@@ -122,8 +114,7 @@ std::optional<Value> Machine::callGroup(const Invocation &Call) {
   const Expr *Group = Member                 ? Member->getBase()
                       : Call.Written.empty() ? nullptr
                                              : Call.Written[0];
-  unsigned Size =
-      Group ? groupSize(Group->IgnoreParenImpCasts()->getType(), Width) : 0;
+  unsigned Size = groupSize(Group, Width);
   StringRef Name = Call.Name;
   Collective Kind = collectiveOf(Written);
   if (Kind == Collective::Block ||
