@@ -1,6 +1,7 @@
 #include "Analysis/Accumulators.h"
 #include "Analysis/AccessPattern.h"
 #include "Analysis/Aliasing.h"
+#include "Analysis/Views.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
@@ -13,6 +14,15 @@ namespace {
 
 /// Each accumulator is held against every access of its loop.
 constexpr size_t MaxAccessesInLoop = 500;
+
+/// The place to which \p E, if it names a local reference, is bound.
+const Expr *referentOf(const Expr *E) {
+  const VarDecl *Name = asVariable(E);
+  return Name && Name->isLocalVarDecl() && Name->hasInit() &&
+                 Name->getType()->isReferenceType()
+             ? Name->getInit()->IgnoreParenImpCasts()
+             : E;
+}
 
 class AccumulatorFinder {
 public:
@@ -43,6 +53,8 @@ private:
     if (Type.isVolatileQualified() || Target->refersToBitField() ||
         !(Type->isArithmeticType() || Type->isTemplateTypeParmType()))
       return false;
+    if (isa<CallExpr>(Target))
+      return viewOf(Target, Analysis).has_value();
     // Members and references of unknown origin are mostly locals once inlined.
     MemorySpace Space = Analysis.spaceOf(Target);
     if (Space == MemorySpace::Unknown)
@@ -87,9 +99,14 @@ private:
       return false;
     const VarDecl *Holder = containingVariable(Target);
     const auto *For = dyn_cast<ForStmt>(Loop);
+    // The calls that lead to a view's element load nothing but its fields.
+    llvm::SmallPtrSet<const Expr *, 4> Steps;
+    for (const Expr *Step = Target; isIndexing(Step, Analysis);
+         Step = objectOf(Step)->IgnoreImplicit()->IgnoreParenImpCasts())
+      Steps.insert(Step);
     bool Moves = contains(Target, [&](const Stmt *S) {
       if (const auto *Call = dyn_cast<CallExpr>(S))
-        return !Analysis.isInvariantIn(Call, Loop);
+        return !Steps.contains(Call) && !Analysis.isInvariantIn(Call, Loop);
       const VarDecl *Variable =
           isa<DeclRefExpr>(S) ? asVariable(cast<Expr>(S)) : nullptr;
       if (!Variable)
@@ -166,9 +183,13 @@ private:
     Accumulator Wider{Sum.Update, Sum.Target, Loop};
     const Expr *Origin = originOf(Sum.Target, Analysis);
     auto Consider = [&](const Expr *Other) {
-      if (!Wider.Rival &&
-          compilerAssumesAlias(Sum.Target, Other, Analysis, RestrictKernels))
+      if (!Wider.Rival && mayOverlap(Sum.Target, Other))
         Wider.Rival = Other;
+    };
+    std::optional<View> Memory = viewOf(Sum.Target, Analysis);
+    auto MayBeTarget = [&](const Expr *Place) {
+      return Memory ? leadsInto(Place, *Memory, Analysis)
+                    : mayBeSamePlace(Place, referentOf(Sum.Target));
     };
     bool IsNeeded = false;
     walk(Loop, [&](const Stmt *S) {
@@ -179,8 +200,20 @@ private:
         IsNeeded |= User && User->getOpcode() == UO_AddrOf;
         return false;
       }
-      if (const auto *Call = dyn_cast<CallExpr>(S))
+      if (const auto *Name = dyn_cast<DeclRefExpr>(S);
+          Name && Name->getDecl()->getType()->isReferenceType() &&
+          Name->getType()->isArithmeticType())
+        IsNeeded |= MayBeTarget(referentOf(Name));
+      const auto *Call = dyn_cast<CallExpr>(S);
+      if (!Call)
+        return true;
+      IsNeeded |= Memory && usesView(Call, *Memory);
+      if (std::optional<View> Other = viewOf(Call, Analysis)) {
+        IsNeeded |= leadsInto(Sum.Target, *Other, Analysis);
+        Consider(Call);
+      } else {
         IsNeeded |= mayReach(Call, Origin, Consider);
+      }
       return true;
     });
     for (const MemoryAccess &Access : accessesIn(Loop)) {
@@ -188,7 +221,11 @@ private:
             return Analysis.isWithin(Access.LValue, Mention);
           }))
         continue;
-      if (mayBeSamePlace(Access.LValue, Sum.Target))
+      if (Memory && !Access.Writes &&
+          Analysis.spaceOf(Access.LValue) == MemorySpace::Local &&
+          Access.LValue->getType()->isArithmeticType())
+        continue;
+      if (MayBeTarget(Access.LValue))
         IsNeeded = true;
       else if (!isSame(originOf(Access.LValue, Analysis), Origin) &&
                (isInMemory(Access.LValue) || !isa<MemberExpr>(Access.LValue)))
@@ -197,6 +234,25 @@ private:
     if (!IsNeeded)
       Sum = std::move(Wider);
     return !IsNeeded;
+  }
+
+  /// The compiler knows that what a kernel is given is not in shared memory.
+  bool mayOverlap(const Expr *A, const Expr *B) const {
+    auto IsApart = [&](const Expr *Element, const Expr *Other) {
+      return viewOf(Element, Analysis) &&
+             (Other->isPRValue()
+                  ? Analysis.pointeeSpace(Other)
+                  : Analysis.spaceOf(Other)) == MemorySpace::Shared;
+    };
+    return !IsApart(A, B) && !IsApart(B, A) &&
+           compilerAssumesAlias(A, B, Analysis, RestrictKernels);
+  }
+
+  /// Whether \p Call may do more with \p Memory than to ask for a size.
+  bool usesView(const CallExpr *Call, View Memory) const {
+    Effects Does = Analysis.effectsOf(Call);
+    return (Does.ReadsMemory || !Does.isPure()) &&
+           leadsInto(Call, Memory, Analysis);
   }
 
   /// Whether the callee can name \p Origin. Shows its pointers to \p Consider.

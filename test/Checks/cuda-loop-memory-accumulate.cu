@@ -140,3 +140,17 @@ __device__ void small_product(float *out, const float *row, const float *column)
   for (int k = 0; k < 3; ++k)
     *out += row[k] * column[k]; // note unsafe: other work
 }
+
+// A reference names another element of the array, or the very same.
+__global__ void throughReference(float *out, const float *x, int n) {
+  const float &head = out[0];
+  for (int k = 0; k < n; ++k)
+    out[threadIdx.x] += x[k] * head;
+}
+__global__ void fieldsByReference(float2 *out, const float *x, int n) {
+  float &left = out[threadIdx.x].x, &right = out[threadIdx.x].y;
+  for (int k = 0; k < n; ++k) {
+    left += x[k];  // warning unsafe
+    right -= x[k]; // warning unsafe
+  }
+}

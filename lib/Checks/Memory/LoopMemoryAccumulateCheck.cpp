@@ -193,6 +193,9 @@ private:
 
   /// The element's type as the declaration spells it, in every instantiation.
   std::string typeName(const Expr *Target) const {
+    // A view's class has its own name for the type.
+    if (isa<CallExpr>(Target))
+      return "auto";
     QualType Type = accessedType(Target);
     const auto *Parameter = Type->getAs<SubstTemplateTypeParmType>();
     const auto *Alias = Type->getAs<TypedefType>();
