@@ -30,10 +30,10 @@ class Commands(TimingTest):
         self.source.write_text(SOURCE)
         shutil.copy(built["app"], self.folder / "app")
 
-    def call(self, command):
+    def call(self, command, mock_error="1e-7"):
         # Under the mock too, a fix then changes the rounding.
         done = subprocess.run(command.split(), cwd=self.folder, text=True, capture_output=True,
-                              env={**os.environ, "MOCK_ERROR_PER_INSTRUCTION": "1e-7",
+                              env={**os.environ, "MOCK_ERROR_PER_INSTRUCTION": mock_error,
                                    "XDG_CACHE_HOME": str(SCRATCH / "cache")})
         self.assertEqual(done.returncode, 0, done.stderr)
         return done
@@ -52,6 +52,20 @@ class Commands(TimingTest):
         findings = self.verify("--tolerance=1e-12")
         self.assertEqual({f["verdict"]["result"] for f in findings}, {"wrong-output"})
         self.assertEqual(self.source.read_text(), SOURCE)
+
+    def test_right_fixes_pass_on_made_up_launches(self):
+        shutil.copy(INPUTS / "drafted.cu", self.folder)
+        self.call("warplint drafted.cu --format=json --fail-on=never -o findings.json "
+                  "--checks=-*,cuda-double-promotion,cuda-loop-memory-accumulate,"
+                  "cuda-uncoalesced-access")
+        self.call(f"warplint-run compile findings.json --arch={arch()} -o bundle")
+        timed = self.call("warplint-run time bundle --format=json --budget=0.1", mock_error="0")
+
+        verdicts = [f["verdict"] for f in json.loads(timed.stdout)["findings"]]
+        self.assertEqual(len(verdicts), 5)
+        for verdict in verdicts:
+            self.assertIn(verdict["result"], ("faster", "same-speed", "slower", "inconclusive"),
+                          verdict)
 
     def test_two_block_sizes_as_candidates_of_one_finding(self):
         def candidate(threads):
