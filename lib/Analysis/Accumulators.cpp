@@ -207,6 +207,8 @@ private:
       const auto *Call = dyn_cast<CallExpr>(S);
       if (!Call)
         return true;
+      if (Memory && isOtherElement(Call, Sum.Target))
+        return false;
       IsNeeded |= Memory && usesView(Call, *Memory);
       if (std::optional<View> Other = viewOf(Call, Analysis)) {
         IsNeeded |= leadsInto(Sum.Target, *Other, Analysis);
@@ -246,6 +248,24 @@ private:
     };
     return !IsApart(A, B) && !IsApart(B, A) &&
            compilerAssumesAlias(A, B, Analysis, RestrictKernels);
+  }
+
+  /// `rgb[i][1]` beside `rgb[i][0]`: the calls differ in just one constant.
+  bool isOtherElement(const CallExpr *Call, const Expr *Element) const {
+    if (calleeOf(Call) != calleeOf(Element) ||
+        !isSame(objectOf(Call), objectOf(Element)))
+      return false;
+    unsigned Differing = 0;
+    for (auto [A, B] : llvm::zip(argumentsOf(Call), argumentsOf(Element))) {
+      if (isSame(A, B))
+        continue;
+      std::optional<int64_t> First = constantValue(A, Analysis.context()),
+                             Second = constantValue(B, Analysis.context());
+      if (!First || !Second || First == Second)
+        return false;
+      ++Differing;
+    }
+    return Differing == 1;
   }
 
   /// Whether \p Call may do more with \p Memory than to ask for a size.

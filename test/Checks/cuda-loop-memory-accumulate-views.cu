@@ -54,6 +54,16 @@ __global__ void intoPointer(Tensor<float, 2> in, float *out, int n) {
     out[threadIdx.x] += in[j][threadIdx.x]; // warning unsafe
 }
 
+__global__ void channels(Tensor<float, 2> in, Tensor<float, 2> rgb, int ray, int n) {
+  for (int j = 0; j < n; ++j) {
+    rgb[ray][0] += in[j][0]; // warning unsafe
+    rgb[ray][1] += in[j][1]; // warning unsafe
+    if (in[j][2] > 1) break;
+  }
+}
+// FIXED:      auto sum = rgb[ray][0];
+// FIXED-NEXT: auto sum2 = rgb[ray][1];
+
 // The loop reaches the same memory in another way.
 __device__ float first(Matrix m) { return m.data[0]; }
 __global__ void sameMemory(Matrix a, Matrix c, Operands p, Tensor<float, 2> t, int n) {
@@ -74,6 +84,8 @@ __global__ void sameMemory(Matrix a, Matrix c, Operands p, Tensor<float, 2> t, i
   for (int j = 0; j < n; ++j) c(0, k) += a(j, k) * peek(j);
   for (int j = 0; j < n; ++j) p.out(0, k) += p.in(j, k) * p.out(j, k);
   for (int j = 0; j < n; ++j) t[0][k] += a(j, k) * row[j];
+  for (int j = 0; j < n; ++j) c(0, 4) += a(j, k) * c(1, 0);
+  for (int j = 0; j < n; ++j) c(0, 1) += a(j, k) * c(0, 2 - 1);
   for (int j = 0; j < n; ++j) raw[k] += c(j, k);
   for (int j = 0; j < n; ++j) cell[k] += t[j][k];
 }
