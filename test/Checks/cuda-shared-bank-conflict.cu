@@ -157,3 +157,16 @@ float onHost(int x) {
   static float tile[32][32];
   return tile[x][0];
 }
+
+// The compiler stores these in pairs.
+__global__ void fourDoubles(double *out, int n) {
+  __shared__ double turns[256][2][2];
+  int i = threadIdx.x;
+  for (int round = 0; round < n; ++round) {
+    turns[i][0][0] = turns[i][1][1] = round;
+    turns[i][0][1] = turns[i][1][0] = -round;
+    __syncthreads();
+    out[i] += turns[round][0][1];
+    __syncthreads();
+  }
+}

@@ -99,11 +99,12 @@ private:
   }
 
   /// The compiler moves a thread's neighbouring words with one instruction.
+  /// A run of 32 bytes takes two, which padding would break up.
   bool isVectorised(ArrayRef<MemoryAccess> Accesses, size_t Index,
                     const WarpAccess &Sample) const {
     std::optional<IndexForm> Stride = laneStrideOf(Sample);
     int64_t Bytes = Stride ? Stride->numbers()[0] : 0;
-    return (Bytes == 8 || Bytes == 16) &&
+    return (Bytes == 8 || Bytes == 16 || Bytes == 32) &&
            hasAdjacentAccess(Accesses, Index, Sample, analysis());
   }
 
