@@ -1,4 +1,5 @@
 #include "Analysis/AccessPattern.h"
+#include "Analysis/LibraryFunctions.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -31,7 +32,8 @@ static bool designatesMemory(const Expr *E) {
     return Unary->getOpcode() == UO_Deref;
   if (const auto *Member = dyn_cast<MemberExpr>(E))
     return isa<FieldDecl>(Member->getMemberDecl());
-  return isa<ArraySubscriptExpr>(E);
+  return isa<ArraySubscriptExpr>(E) ||
+         (asAccessorSubscript(E) && E->isGLValue());
 }
 
 static bool isLoadIntrinsic(const Stmt *S, DeviceAnalysis &Analysis) {
@@ -75,6 +77,8 @@ const Expr *accessBase(const Expr *LValue) {
     const auto *Member = dyn_cast<MemberExpr>(E);
     if (const auto *Element = dyn_cast<ArraySubscriptExpr>(E)) {
       E = Element->isTypeDependent() ? Element->getLHS() : Element->getBase();
+    } else if (const CallExpr *Subscript = asAccessorSubscript(E)) {
+      E = Subscript->getArg(0);
     } else if (Unary) {
       E = Unary->getSubExpr();
     } else if (Binary && Binary->isAdditiveOp()) {

@@ -219,7 +219,9 @@ private:
       return true;
     });
     for (const MemoryAccess &Access : accessesIn(Loop)) {
-      if (llvm::any_of(Wider.Mentions, [&](const Expr *Mention) {
+      // The elements of views were judged above.
+      if ((Memory && viewOf(Access.LValue, Analysis)) ||
+          llvm::any_of(Wider.Mentions, [&](const Expr *Mention) {
             return Analysis.isWithin(Access.LValue, Mention);
           }))
         continue;

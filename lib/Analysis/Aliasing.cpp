@@ -1,5 +1,6 @@
 #include "Analysis/Aliasing.h"
 #include "Analysis/AccessPattern.h"
+#include "Analysis/LibraryFunctions.h"
 
 using namespace clang;
 
@@ -10,7 +11,8 @@ constexpr unsigned MaxPointerCopies = 16;
 
 static bool refersElsewhere(const VarDecl *Variable) {
   return Variable->getType()->isPointerType() ||
-         Variable->getType()->isReferenceType();
+         Variable->getType()->isReferenceType() ||
+         isAccessor(Variable->getType());
 }
 
 const Expr *originOf(const Expr *E, DeviceAnalysis &Analysis) {

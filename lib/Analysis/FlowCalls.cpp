@@ -1,4 +1,5 @@
 #include "Analysis/FlowBuilder.h"
+#include "Analysis/LibraryFunctions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
@@ -36,7 +37,8 @@ FlowNode FlowBuilder::call(const Expr *Call) {
 
   const FunctionDecl *Callee = calleeOf(Call);
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
-  if (Callee && (Callee->isTrivial() || Callee->isDefaulted()))
+  if (Callee && (Callee->isTrivial() || Callee->isDefaulted() ||
+                 (isLibraryDecl(Callee) && isAccessorQuery(Callee))))
     return All;
   auto Known = Callees.find(Callee ? Callee->getDefinition() : nullptr);
   if (Known != Callees.end() && !(Method && Method->isVirtual()))

@@ -1,6 +1,8 @@
 #include "Analysis/LibraryFunctions.h"
+#include "Analysis/Builtins.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
+#include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace clang;
@@ -103,6 +105,20 @@ bool isAccessorQuery(const NamedDecl *Function) {
   return Method && nameOf(Method->getParent()).contains("TensorAccessor") &&
          (Method->getOverloadedOperator() == OO_Subscript ||
           llvm::is_contained({"size", "stride", "data"}, nameOf(Method)));
+}
+
+bool isAccessor(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return nameOf(Class).ends_with("TensorAccessor") && isLibraryDecl(Class);
+}
+
+const CXXOperatorCallExpr *asAccessorSubscript(const Stmt *S) {
+  const auto *Call = dyn_cast<CXXOperatorCallExpr>(S);
+  return Call && Call->getOperator() == OO_Subscript &&
+                 !Call->isTypeDependent() &&
+                 isAccessor(Call->getArg(0)->getType())
+             ? Call
+             : nullptr;
 }
 
 bool isSelfContained(const NamedDecl *Function) {

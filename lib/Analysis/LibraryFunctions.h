@@ -1,7 +1,10 @@
 #pragma once
 
 namespace clang {
+class CXXOperatorCallExpr;
 class NamedDecl;
+class QualType;
+class Stmt;
 } // namespace clang
 
 namespace warplint {
@@ -14,5 +17,11 @@ bool isSelfContained(const clang::NamedDecl *Function);
 /// Whether \p Function is a member of a tensor's accessor, which only computes
 /// an address or a size, be it `const` or not.
 bool isAccessorQuery(const clang::NamedDecl *Function);
+
+/// Whether \p Type is that of a tensor's accessor, or of a row of one.
+bool isAccessor(clang::QualType Type);
+
+/// `t[i]` on an accessor. An lvalue is an element, and any other result a row.
+const clang::CXXOperatorCallExpr *asAccessorSubscript(const clang::Stmt *S);
 
 } // namespace warplint

@@ -1,5 +1,6 @@
 #include "Analysis/TimeShares.h"
 #include "Analysis/AccessPattern.h"
+#include "Analysis/LibraryFunctions.h"
 #include "Analysis/SettledValue.h"
 #include "Analysis/ValueSources.h"
 #include "clang/AST/ExprCXX.h"
@@ -136,6 +137,8 @@ double TimeShares::ownCost(const Stmt *S) {
   if (const auto *Op = dyn_cast<UnaryOperator>(S);
       isa<ArraySubscriptExpr>(S) || (Op && Op->getOpcode() == UO_Deref))
     return E->getType()->isArrayType() ? 0 : accessCost(E);
+  if (asAccessorSubscript(S) && E->isGLValue())
+    return accessCost(E);
   if (const auto *Cast = dyn_cast<CastExpr>(S))
     return Cast->getCastKind() == CK_FloatingCast &&
                    !isa<FloatingLiteral>(Cast->getSubExpr()->IgnoreParens())

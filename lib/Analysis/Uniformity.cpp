@@ -1,5 +1,6 @@
 // Combines what each function computes with what its callers pass.
 
+#include "Analysis/LibraryFunctions.h"
 #include "Analysis/Parts.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -96,6 +97,8 @@ Uniformity DeviceAnalysis::uniformity(const Expr *E) {
 
 Uniformity DeviceAnalysis::addressUniformity(const Expr *LValue) {
   LValue = LValue->IgnoreParenImpCasts();
+  if (const CallExpr *Subscript = asAccessorSubscript(LValue))
+    return uniformity(Subscript->getArg(0)) | uniformity(Subscript->getArg(1));
   const FunctionFlow *Flow = Self->flowOf(functionOf(LValue), *this);
   if (!Flow || !Flow->Addresses.contains(LValue))
     return Uniformity::unknown();

@@ -49,10 +49,9 @@ bool isIndexing(const Stmt *S, DeviceAnalysis &Analysis) {
       Call ? dyn_cast_or_null<CXXMethodDecl>(calleeOf(Call)) : nullptr;
   if (!Method || !objectOf(Call))
     return false;
-  if (isLibraryDecl(Method) && isAccessorQuery(Method))
-    return Method->getOverloadedOperator() == OO_Subscript;
-  return returnsElement(Method) && Analysis.isPure(Call) &&
-         needsNoGlobals(Method);
+  return asAccessorSubscript(Call) ||
+         (returnsElement(Method) && Analysis.isPure(Call) &&
+          needsNoGlobals(Method));
 }
 
 std::optional<View> viewOf(const Expr *Element, DeviceAnalysis &Analysis) {

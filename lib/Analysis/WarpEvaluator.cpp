@@ -1,7 +1,9 @@
 // The part of WarpEvaluator that knows about operators and addresses.
 
 #include "Analysis/WarpEvaluator.h"
+#include "Analysis/AccessPattern.h"
 #include "Analysis/Groups.h"
+#include "Analysis/LibraryFunctions.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -310,6 +312,8 @@ Value WarpEvaluator::addressOf(const Expr *LValue) {
     return elementAddress(Element);
   if (const auto *Member = dyn_cast<MemberExpr>(LValue))
     return memberAddress(Member);
+  if (asAccessorSubscript(LValue))
+    return accessorAddress(LValue);
   if (const auto *Unary = dyn_cast<UnaryOperator>(LValue);
       Unary && Unary->getOpcode() == UO_Deref)
     return valueOf(Unary->getSubExpr());
@@ -350,6 +354,26 @@ Value WarpEvaluator::elementAddress(const ArraySubscriptExpr *Element) {
       *Size = *Size / Length * (Length + Padding.Elements);
   }
   return *Start + *Index * *Size;
+}
+
+/// A tensor is taken to be contiguous. The length of its rows is a symbol that
+/// is spelled as the tensor is.
+Value WarpEvaluator::accessorAddress(const Expr *Part) {
+  llvm::SaveAndRestore Nested(Depth, Depth + 1);
+  Part = Analysis.definitionOf(Part->IgnoreParenCasts())->IgnoreParenCasts();
+  const CallExpr *Subscript = asAccessorSubscript(Part);
+  if (Depth > MaxNesting / 2)
+    return std::nullopt;
+  if (!Subscript)
+    return opaque(Part);
+  Value Start = accessorAddress(Subscript->getArg(0));
+  Value Index = valueOf(Subscript->getArg(1));
+  std::optional<int64_t> Size = sizeOf(Part->getType());
+  if (!Start || !Index || !Size)
+    return std::nullopt;
+  if (Part->isGLValue())
+    return *Start + *Index * *Size;
+  return *Start + *Index * IndexForm(Symbol{calleeOf(Part), accessBase(Part)});
 }
 
 Value WarpEvaluator::memberAddress(const MemberExpr *Member) {

@@ -84,6 +84,7 @@ private:
   Value callValue(const clang::CallExpr *Call);
   Value libraryValue(const clang::CallExpr *Call, llvm::StringRef Name);
   Value elementAddress(const clang::ArraySubscriptExpr *Element);
+  Value accessorAddress(const clang::Expr *Part);
   Value memberAddress(const clang::MemberExpr *Member);
   std::optional<int64_t> sizeOf(clang::QualType Type) const;
 

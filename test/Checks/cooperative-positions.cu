@@ -1,5 +1,5 @@
 // Cooperative groups spell a thread's position in their own way.
-// RUN: %check cuda-shared-bank-conflict,cuda-uncoalesced-access %s --nvcc
+// RUN: %check cuda-shared-bank-conflict,cuda-uncoalesced-access,cuda-global-race %s --nvcc
 
 #include <cooperative_groups.h>
 namespace cg = cooperative_groups;
@@ -43,7 +43,14 @@ __global__ void ranked(float *out) {
   out[rank] = cells[255 - rank];
 }
 
+__global__ void totals(const float *in, float *each, float *pairs) {
+  auto i = cg::this_grid().thread_rank();
+  each[i] += in[i];
+  pairs[i % 256] += in[i]; // error unsafe: the first block and block 1 both update
+}
+
 void launch(float *in, float *out, int n) {
+  totals<<<4, 256>>>(in, out, out + 1024);
   transpose<<<dim3(n / 32, n / 32), dim3(32, 32)>>>(in, out, n);
   ranked<<<1, dim3(8, 8, 4)>>>(out);
 }

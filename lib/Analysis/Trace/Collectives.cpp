@@ -132,6 +132,16 @@ std::optional<Value> Machine::callGroup(const Invocation &Call) {
     Out.VariablesRead |= Trace::bitOf({LaunchVariable::ThreadIdx, 0});
     return compute(BO_Rem, threadRank(), Size);
   }
+  if (groupOf(Group).Is == warplint::Group::Grid && Name == "thread_rank") {
+    Value Block;
+    for (unsigned Axis : {2, 1, 0})
+      Block = compute(BO_Add,
+                      compute(BO_Mul, Block,
+                              launchVariable({LaunchVariable::GridDim, Axis})),
+                      launchVariable({LaunchVariable::BlockIdx, Axis}));
+    Out.VariablesRead |= Trace::bitOf({LaunchVariable::ThreadIdx, 0});
+    return compute(BO_Add, compute(BO_Mul, Block, Width), threadRank());
+  }
   if (Size && (Name == "size" || Name == "num_threads"))
     return Value(Size);
   if (Size && Name == "meta_group_rank")

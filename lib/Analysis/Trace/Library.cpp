@@ -1,3 +1,4 @@
+#include "Analysis/LibraryFunctions.h"
 #include "Analysis/Trace/Machine.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/xxhash.h"
@@ -92,6 +93,12 @@ std::optional<Value> Machine::callKnown(const Invocation &Call) {
   });
   if (Count == 0)
     return std::nullopt;
+  // An accessor gives the same place, or size, for the same index.
+  if (Call.Receiver && !isOnHost() && isAccessorQuery(Call.Callee)) {
+    Value Tensor = digest(Call.This, Call.Receiver->getType(), Call.Receiver);
+    return resultOf(Call.Code, hashed(llvm::xxh3_64bits(Name),
+                                      hashed(1, Tensor), operand(Call, 0)));
+  }
   if (isOneOf(Name, {"move", "forward", "__builtin_expect",
                      "__builtin_assume_aligned"}) &&
       (Count == 1 || Name.starts_with("__")))

@@ -85,10 +85,14 @@ AtomicForm formOfAssignment(const BinaryOperator *Assignment,
 }
 
 AtomicForm formOf(const Expr *Update, DeviceAnalysis &Analysis) {
-  if (!Update || !isa<UnaryOperator, BinaryOperator>(Update) ||
-      isa<Expr, DeclStmt, ReturnStmt>(Analysis.parentOf(Update)) ||
-      (isLoop(Analysis.parentOf(Update)) &&
-       loopBody(Analysis.parentOf(Update)) != Update))
+  if (!isa_and_nonnull<UnaryOperator, BinaryOperator>(Update))
+    return {};
+  const Stmt *Whole = Update;
+  if (isa<ExprWithCleanups>(Analysis.parentOf(Whole)))
+    Whole = Analysis.parentOf(Whole);
+  const Stmt *Parent = Analysis.parentOf(Whole);
+  if (isa<Expr, DeclStmt, ReturnStmt>(Parent) ||
+      (isLoop(Parent) && loopBody(Parent) != Whole))
     return {};
   if (const auto *Step = dyn_cast<UnaryOperator>(Update))
     return {Update, Step->isIncrementOp() ? "atomicAdd" : "atomicSub"};

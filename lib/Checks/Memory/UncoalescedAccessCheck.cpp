@@ -1,3 +1,5 @@
+#include "Analysis/LibraryFunctions.h"
+#include "Analysis/Views.h"
 #include "Checks/CheckedUnit.h"
 #include "Checks/Memory/CoalescingFixes.h"
 #include "Checks/Memory/WarpAccessCheck.h"
@@ -30,7 +32,9 @@ private:
   std::optional<Cost> costOf(ArrayRef<MemoryAccess> Accesses,
                              size_t Index) override {
     const MemoryAccess &Access = Accesses[Index];
-    MemorySpace Space = analysis().spaceOf(Access.LValue);
+    MemorySpace Space = viewOf(Access.LValue, analysis())
+                            ? MemorySpace::Global
+                            : analysis().spaceOf(Access.LValue);
     if (Space != MemorySpace::Global && Space != MemorySpace::Unknown)
       return std::nullopt;
     auto Matters = [&](const WarpAccess &Sample) {
@@ -249,6 +253,8 @@ private:
   std::string describe(const IndexForm &Stride, int64_t ElementBytes) const {
     if (std::optional<int64_t> Bytes = Stride.asConstant())
       return llvm::formatv("{0} bytes", llvm::AbsoluteValue(*Bytes));
+    if (isAccessor(Stride.terms()[0].Symbols[0].Spelling->getType()))
+      return "whole rows";
     bool InElements = Stride.numbers()[0] % ElementBytes == 0 &&
                       all_of(Stride.terms(), [&](const IndexForm::Term &Term) {
                         return Term.Factor[0] % ElementBytes == 0;
