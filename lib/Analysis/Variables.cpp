@@ -1,5 +1,6 @@
 // Where variables are written, and whether they can be reached by other names.
 
+#include "Analysis/LibraryFunctions.h"
 #include "Analysis/Parts.h"
 #include "clang/Analysis/Analyses/Dominators.h"
 #include "clang/Analysis/CFG.h"
@@ -116,10 +117,7 @@ Use useByCall(const Expr *Call, const Expr *Operand, bool IsAddress,
   if (Index == Arguments.size()) {
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
     // PyTorch's accessors are views, also where they are not const.
-    bool IsView = Method && Method->getOverloadedOperator() == OO_Subscript &&
-                  isLibraryDecl(Method) &&
-                  Method->getParent()->getName().ends_with("TensorAccessor");
-    return Method && (IsView || Method->isStatic() ||
+    return Method && (asAccessorSubscript(Call) || Method->isStatic() ||
                       isConstAccess(Method->getThisType()) ||
                       leavesObjectAlone(Method, Syntax))
                ? Use::Read

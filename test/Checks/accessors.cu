@@ -35,6 +35,8 @@ __global__ void swapped(Floats<2> x) {
 __global__ void points(Floats<2> xyz, Floats<1> heights) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   heights[i] = xyz[i][0] + xyz[i][2];
+  for (int axis = 0; axis < 3; ++axis)
+    xyz[i][axis] = 0;
 }
 
 __global__ void barriers(Floats<1> x) {

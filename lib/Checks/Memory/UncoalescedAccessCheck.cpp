@@ -1,4 +1,5 @@
 #include "Analysis/LibraryFunctions.h"
+#include "Analysis/SettledValue.h"
 #include "Analysis/Views.h"
 #include "Checks/CheckedUnit.h"
 #include "Checks/Memory/CoalescingFixes.h"
@@ -17,6 +18,7 @@ constexpr unsigned MinWaste = 4;
 constexpr int64_t WidestLoad = 16;
 /// The caches hold the rest of such a record until its thread comes for it.
 constexpr int64_t SmallRecord = 64;
+constexpr unsigned Coordinates = 4;
 constexpr uint64_t CacheLine = 128;
 /// The first cache serves much of a scattered load, and nothing of a store.
 constexpr double ScatteredStore = 2 * cost::GlobalAccess,
@@ -195,6 +197,12 @@ private:
       return (*Bytes >= WidestLoad || *Bytes <= -WidestLoad) &&
              !isPartOfVector(Access.LValue, *Bytes);
     ArrayRef<Symbol> Factors = Stride.terms()[0].Symbols;
+    // A loop over a point's coordinates shows that a tensor's rows are short.
+    if (const auto *For =
+            dyn_cast_or_null<ForStmt>(analysis().enclosingLoop(Access.LValue));
+        For && asAccessorSubscript(Access.LValue) &&
+        !roundsOf(For, Coordinates, analysis()).empty())
+      return false;
     // BLAS's `incx`, and a tensor's strides `s0` or `nb00`, are named by
     // convention, and mostly step to the very next element.
     if (isNamedLike(Factors, "^inc|^(nb|s[a-z]?)[0-9]+$"))
