@@ -1,6 +1,7 @@
 #include "Analysis/Accumulators.h"
 #include "Analysis/AccessPattern.h"
 #include "Analysis/Aliasing.h"
+#include "Analysis/LibraryFunctions.h"
 #include "Analysis/Views.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
@@ -50,11 +51,12 @@ private:
 
   bool isInMemory(const Expr *Target) const {
     QualType Type = accessedType(Target);
-    if (Type.isVolatileQualified() || Target->refersToBitField() ||
-        !(Type->isArithmeticType() || Type->isTemplateTypeParmType()))
+    if (Type.isVolatileQualified() || Target->refersToBitField())
       return false;
     if (isa<CallExpr>(Target))
       return viewOf(Target, Analysis).has_value();
+    if (!Type->isArithmeticType() && !Type->isTemplateTypeParmType())
+      return false;
     // Members and references of unknown origin are mostly locals once inlined.
     MemorySpace Space = Analysis.spaceOf(Target);
     if (Space == MemorySpace::Unknown)
@@ -64,10 +66,10 @@ private:
   }
 
   bool readsOldValue(const Expr *Update, const Expr *Target) const {
-    const auto *Assignment = dyn_cast<BinaryOperator>(Update);
-    return !Assignment || Assignment->isCompoundAssignmentOp() ||
-           contains(Assignment->getRHS(), [&](const Stmt *S) {
-             return S->getStmtClass() == Target->getStmtClass() &&
+    return operatorOf(Update) != BO_Assign ||
+           contains(Update, [&](const Stmt *S) {
+             return S != Target &&
+                    S->getStmtClass() == Target->getStmtClass() &&
                     isSame(cast<Expr>(S), Target);
            });
   }
@@ -202,7 +204,7 @@ private:
       }
       if (const auto *Name = dyn_cast<DeclRefExpr>(S);
           Name && Name->getDecl()->getType()->isReferenceType() &&
-          Name->getType()->isArithmeticType())
+          isNumberType(Name->getType()))
         IsNeeded |= MayBeTarget(referentOf(Name));
       const auto *Call = dyn_cast<CallExpr>(S);
       if (!Call)
@@ -227,7 +229,7 @@ private:
         continue;
       if (Memory && !Access.Writes &&
           Analysis.spaceOf(Access.LValue) == MemorySpace::Local &&
-          Access.LValue->getType()->isArithmeticType())
+          isNumberType(Access.LValue->getType()))
         continue;
       if (MayBeTarget(Access.LValue))
         IsNeeded = true;
@@ -272,6 +274,14 @@ private:
 
   /// Whether \p Call may do more with \p Memory than to ask for a size.
   bool usesView(const CallExpr *Call, View Memory) const {
+    // Arithmetic gets no further than its operands, which are judged too.
+    const FunctionDecl *Callee = calleeOf(Call);
+    auto IsNumber = [](const Expr *E) {
+      return !E || isNumberType(E->getType());
+    };
+    if (Callee && isLibraryDecl(Callee) && isSelfContained(Callee) &&
+        IsNumber(objectOf(Call)) && llvm::all_of(argumentsOf(Call), IsNumber))
+      return false;
     Effects Does = Analysis.effectsOf(Call);
     return (Does.ReadsMemory || !Does.isPure()) &&
            leadsInto(Call, Memory, Analysis);
@@ -315,13 +325,22 @@ private:
 
 } // namespace
 
+BinaryOperatorKind operatorOf(const Expr *Update) {
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Update))
+    return Binary->getOpcode();
+  const auto *Call = dyn_cast<CXXOperatorCallExpr>(Update);
+  return Call && Call->isAssignmentOp()
+             ? BinaryOperator::getOverloadedOpcode(Call->getOperator())
+             : BO_AddAssign;
+}
+
 std::vector<Accumulator> accumulatorsIn(const Stmt *Code,
                                         DeviceAnalysis &Analysis,
                                         bool RestrictKernels) {
   AccumulatorFinder Finder(Analysis, RestrictKernels);
   std::vector<Accumulator> Found;
   walk(Code, [&](const Stmt *S) {
-    if (isa<BinaryOperator, UnaryOperator>(S) && assignedBy(S))
+    if (assignedBy(S) && (!isa<CallExpr>(S) || calleeOf(cast<Expr>(S))))
       if (std::optional<Accumulator> Sum = Finder.startingAt(cast<Expr>(S)))
         Found.push_back(std::move(*Sum));
     return true;

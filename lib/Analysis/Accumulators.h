@@ -16,6 +16,9 @@ struct Accumulator {
   const clang::Expr *Rival = nullptr;
 };
 
+/// The assignment that \p Update makes, overloaded or not. A step is a `+=`.
+clang::BinaryOperatorKind operatorOf(const clang::Expr *Update);
+
 /// The places that the loops in \p Code update, and that the compiler stores in
 /// every round for no other reason than that another access may overlap them.
 std::vector<Accumulator> accumulatorsIn(const clang::Stmt *Code,

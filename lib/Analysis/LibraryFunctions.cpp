@@ -90,6 +90,10 @@ static bool isNumberClass(const CXXRecordDecl *Class) {
                          "__half __nv_bfloat16 __nv_fp __cuda_builtin_ dim3");
 }
 
+bool isNumberType(QualType Type) {
+  return Type->isArithmeticType() || isNumberClass(Type->getAsCXXRecordDecl());
+}
+
 /// Forming a group is left out: its members must all take part.
 static bool describesGroup(StringRef Name) {
   static const llvm::StringSet<> Names =

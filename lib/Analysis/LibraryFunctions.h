@@ -18,6 +18,9 @@ bool isSelfContained(const clang::NamedDecl *Function);
 /// an address or a size, be it `const` or not.
 bool isAccessorQuery(const clang::NamedDecl *Function);
 
+/// Whether \p Type is arithmetic, or a library's class for such values.
+bool isNumberType(clang::QualType Type);
+
 /// Whether \p Type is that of a tensor's accessor, or of a row of one.
 bool isAccessor(clang::QualType Type);
 

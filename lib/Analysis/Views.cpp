@@ -55,7 +55,7 @@ bool isIndexing(const Stmt *S, DeviceAnalysis &Analysis) {
 }
 
 std::optional<View> viewOf(const Expr *Element, DeviceAnalysis &Analysis) {
-  if (!isIndexing(Element, Analysis) || !Element->getType()->isArithmeticType())
+  if (!isIndexing(Element, Analysis) || !isNumberType(Element->getType()))
     return std::nullopt;
   const ValueDecl *Field = nullptr;
   const Expr *E = Element;
@@ -87,7 +87,7 @@ bool leadsInto(const Expr *Code, View Memory, DeviceAnalysis &Analysis) {
   bool Leads = false;
   walkSources(Code, Analysis, [&](const Expr *E) {
     // An index or a size holds no address.
-    if (E != Code && E->isPRValue() && E->getType()->isArithmeticType())
+    if (E != Code && E->isPRValue() && isNumberType(E->getType()))
       return false;
     if (const auto *Member = dyn_cast<MemberExpr>(E);
         Member && Memory.Field && isa<FieldDecl>(Member->getMemberDecl()) &&

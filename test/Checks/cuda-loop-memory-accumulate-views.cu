@@ -43,6 +43,18 @@ template <class T> __global__ void tensors(Tensor<T, 2> in, Tensor<T, 2> out, in
 // FIXED-NEXT:   result = result + in[j][threadIdx.x];
 template __global__ void tensors(Tensor<float, 2>, Tensor<float, 2>, int);
 template __global__ void tensors(Tensor<double, 2>, Tensor<double, 2>, int);
+template __global__ void tensors(Tensor<c10::Half, 2>, Tensor<c10::Half, 2>, int);
+
+__global__ void halves(Tensor<c10::Half, 2> in, Tensor<c10::Half, 1> out, int n) {
+  int k = threadIdx.x;
+  for (int j = 0; j < n; ++j) out[k] += in[j][k] * in[j][0]; // warning unsafe
+  // FIXED: sum += in[j][k] * in[j][0];
+}
+__global__ void otherHalves(Tensor<c10::Half, 2> in, Tensor<c10::Half, 1> out, int n) {
+  int k = threadIdx.x;
+  for (int j = 0; j < n; ++j) out[k] += in[j][k] * out[j];
+  for (int j = 0; j < n; ++j) out[k] = in[j][k];
+}
 
 __global__ void spans(cuda::std::span<const float> in, cuda::std::span<float> out, int n) {
   for (int j = 0; j < n; ++j)

@@ -187,8 +187,7 @@ private:
   }
 
   static std::string localName(const Accumulator &Sum, FixBuilder &Fix) {
-    const auto *Update = dyn_cast<BinaryOperator>(Sum.Update);
-    BinaryOperatorKind Operator = Update ? Update->getOpcode() : BO_AddAssign;
+    BinaryOperatorKind Operator = operatorOf(Sum.Update);
     std::string Stem = Operator == BO_MulAssign ? "product"
                        : Operator == BO_AddAssign || Operator == BO_SubAssign
                            ? "sum"
