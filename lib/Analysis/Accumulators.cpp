@@ -55,7 +55,7 @@ private:
       return false;
     if (isa<CallExpr>(Target))
       return viewOf(Target, Analysis).has_value();
-    if (!Type->isArithmeticType() && !Type->isTemplateTypeParmType())
+    if (!isNumberType(Type) && !Type->isTemplateTypeParmType())
       return false;
     // Members and references of unknown origin are mostly locals once inlined.
     MemorySpace Space = Analysis.spaceOf(Target);

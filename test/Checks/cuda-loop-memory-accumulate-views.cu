@@ -1,6 +1,7 @@
 // RUN: %check cuda-loop-memory-accumulate %s --nvcc
 
 #include "Inputs/tensors.cuh"
+#include <cuda/std/complex>
 #include <cuda/std/span>
 
 struct Matrix {
@@ -135,4 +136,26 @@ __global__ void noRival(Matrix a, Matrix c, const float *__restrict__ only, int 
   for (int j = 0; j < n; ++j) c(2, k) += only[j];
   for (int j = 0; j < n; ++j) local(0, 0) += a(j, k);
   c(3, k) = own[0];
+}
+
+// A library's class for numbers is kept in a local like a plain number.
+template <class T> __global__ void anyNumber(T *out, const T *in, int n) {
+  out[threadIdx.x] = 0;
+  for (int j = 0; j < n; ++j)
+    out[threadIdx.x] += in[j] * in[j]; // warning unsafe
+}
+// FIXED:      T sum = 0;
+// FIXED-NEXT: for (int j
+// FIXED-NEXT:   sum += in[j] * in[j];
+template __global__ void anyNumber(float *, const float *, int);
+template __global__ void anyNumber(c10::Half *, const c10::Half *, int);
+
+using Complex = cuda::std::complex<float>;
+__global__ void complexes(Complex *out, const Complex *in, int n) {
+  for (int j = 0; j < n; ++j)
+    out[threadIdx.x] += in[j]; // warning unsafe
+}
+// FIXED: Complex sum = out[threadIdx.x];
+__global__ void otherComplexes(Complex *out, const Complex *in, int n) {
+  for (int j = 0; j < n; ++j) out[threadIdx.x] += in[j] * out[j].real();
 }

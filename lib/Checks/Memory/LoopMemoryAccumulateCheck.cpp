@@ -69,14 +69,14 @@ private:
   void useLocals(ArrayRef<Accumulator> Sums, FixBuilder &Fix) {
     std::vector<std::string> Loads, Stores, Locals, Places;
     for (const Accumulator &Sum : Sums) {
-      const BinaryOperator *Start = initializerOf(Sum, Sums);
+      const Expr *Start = initializerOf(Sum, Sums);
       if (!Start && isGuarded(Sum))
         Fix.giveUp("a condition in the loop guards the update");
       std::string Type = typeName(Sum.Target), Name = localName(Sum, Fix);
       std::string Local = llvm::join_items(" ", Type, Name);
       std::string Place = Fix.text(Sum.Target);
       if (Start && Type != "auto")
-        Fix.replace(Start->getLHS()->getSourceRange(), Local);
+        Fix.replace(assignedBy(Start)->getSourceRange(), Local);
       else
         Loads.push_back(llvm::formatv("{0} = {1};", Local, Place));
       for (const Expr *Mention : Sum.Mentions)
@@ -142,20 +142,23 @@ private:
 
   /// The `out[i] = 0;` before the loop. Other accumulators' initializers may
   /// stand between the two, and so may declarations, if they read no memory.
-  const BinaryOperator *initializerOf(const Accumulator &Sum,
-                                      ArrayRef<Accumulator> All) const {
+  const Expr *initializerOf(const Accumulator &Sum,
+                            ArrayRef<Accumulator> All) const {
     const Stmt *Loop = withPragma(Sum.Loop);
     const auto *Block = dyn_cast<CompoundStmt>(analysis().parentOf(Loop));
     if (!Block || any_of(Block->body(), llvm::IsaPred<SwitchCase, LabelStmt>))
       return nullptr;
     for (const Stmt *S : llvm::reverse(llvm::make_range(
              Block->body_begin(), llvm::find(Block->body(), Loop)))) {
-      const auto *Store = dyn_cast<BinaryOperator>(S);
+      const auto *Store = dyn_cast<Expr>(S);
+      Store = Store ? Store->IgnoreImplicit() : nullptr;
+      if (Store && (!assignedBy(Store) || operatorOf(Store) != BO_Assign))
+        break;
       auto Initializes = [&](const Accumulator &Which) {
-        return Store && Store->getOpcode() == BO_Assign &&
-               isSameExpr(Store->getLHS(), Which.Target, context());
+        return Store && isSameExpr(assignedBy(Store), Which.Target, context());
       };
-      Effects Does = analysis().effectsOf(Store ? Store->getRHS() : S);
+      Effects Does = analysis().effectsOf(
+          Store ? llvm::to_vector(Store->children()).back() : S);
       if (Does.isPure() && Initializes(Sum))
         return Store;
       if (!Does.isPure() || Does.ReadsMemory ||
