@@ -3,6 +3,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -207,6 +208,31 @@ ArrayRef<const Expr *> argumentsOf(const Expr *Call) {
   const auto *Plain = cast<CallExpr>(Call);
   return ArrayRef<const Expr *>(Plain->getArgs(), Plain->getNumArgs())
       .drop_front(isMemberOperatorCall(Call));
+}
+
+const ReturnStmt *finalReturnOf(const FunctionDecl *Function) {
+  const auto *Body =
+      Function ? dyn_cast_or_null<CompoundStmt>(Function->getBody()) : nullptr;
+  return Body ? dyn_cast_or_null<ReturnStmt>(Body->body_back()) : nullptr;
+}
+
+const Expr *straightResultOf(const FunctionDecl *Function) {
+  const ReturnStmt *Return = finalReturnOf(Function);
+  if (!Return)
+    return nullptr;
+  auto Earlier =
+      llvm::drop_end(cast<CompoundStmt>(Function->getBody())->body());
+  return llvm::all_of(Earlier, llvm::IsaPred<DeclStmt, Expr>)
+             ? Return->getRetValue()
+             : nullptr;
+}
+
+bool endsBefore(const Stmt *First, const Stmt *Second,
+                const ASTContext &Context) {
+  const SourceManager &Sources = Context.getSourceManager();
+  return Sources.isBeforeInTranslationUnit(
+      Sources.getExpansionLoc(First->getEndLoc()),
+      Sources.getExpansionLoc(Second->getBeginLoc()));
 }
 
 bool isLoop(const Stmt *S) {

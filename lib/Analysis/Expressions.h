@@ -9,6 +9,7 @@ namespace clang {
 class ASTContext;
 class Expr;
 class FunctionDecl;
+class ReturnStmt;
 class Stmt;
 class VarDecl;
 } // namespace clang
@@ -62,6 +63,16 @@ const clang::Expr *objectOf(const clang::Expr *Call);
 
 /// The arguments of a CallExpr or CXXConstructExpr, without its object.
 llvm::ArrayRef<const clang::Expr *> argumentsOf(const clang::Expr *Call);
+
+/// The `return` that ends the body of \p Function, which may be null.
+const clang::ReturnStmt *finalReturnOf(const clang::FunctionDecl *Function);
+
+/// Its value, if only declarations and expressions come before it.
+const clang::Expr *straightResultOf(const clang::FunctionDecl *Function);
+
+/// Whether \p First ends before \p Second begins. A macro's use is one place.
+bool endsBefore(const clang::Stmt *First, const clang::Stmt *Second,
+                const clang::ASTContext &Context);
 
 /// For, while, do and range-based for.
 bool isLoop(const clang::Stmt *S);

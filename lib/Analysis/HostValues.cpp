@@ -364,11 +364,9 @@ Poly HostValues::call(const CallExpr *Call) {
                            {Arguments[0] + Arguments[1] - 1, Arguments[1]});
 
   Callee = Callee->getDefinition();
-  const auto *Body =
-      Callee ? dyn_cast_or_null<CompoundStmt>(Callee->getBody()) : nullptr;
-  const auto *Return =
-      Body ? dyn_cast_or_null<ReturnStmt>(Body->body_back()) : nullptr;
-  if (!Return || isLibraryDecl(Callee) || contains(Body, [&](const Stmt *S) {
+  const ReturnStmt *Return = finalReturnOf(Callee);
+  if (!Return || isLibraryDecl(Callee) ||
+      contains(Callee->getBody(), [&](const Stmt *S) {
         return assignedBy(S) || (isa<ReturnStmt>(S) && S != Return);
       }))
     return unknown(Call);

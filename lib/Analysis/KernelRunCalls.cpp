@@ -1,6 +1,7 @@
 // The part of KernelRun that follows calls.
 
 #include "Analysis/KernelRun.h"
+#include "Analysis/LibraryFunctions.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -143,14 +144,11 @@ KernelRun::Place KernelRun::joinResults(const Expr *Call,
 /// are in bytes and named for the number of subscripts that are left.
 std::optional<KernelRun::Place>
 KernelRun::accessorElement(const CallExpr *Call) {
-  const auto *Subscript = dyn_cast<CXXOperatorCallExpr>(Call);
-  const auto *Method = dyn_cast<CXXMethodDecl>(Call->getDirectCallee());
-  if (!Subscript || Subscript->getOperator() != OO_Subscript || !Method ||
-      !isLibraryDecl(Method))
+  if (!asAccessorSubscript(Call))
     return std::nullopt;
-  const auto *Class =
-      dyn_cast<ClassTemplateSpecializationDecl>(Method->getParent());
-  if (!Class || !Class->getName().ends_with("TensorAccessor"))
+  const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(
+      Call->getDirectCallee()->getParent());
+  if (!Class)
     return std::nullopt;
   ArrayRef<TemplateArgument> Arguments = Class->getTemplateArgs().asArray();
   const auto *Rank = llvm::find_if(Arguments, [](const TemplateArgument &A) {

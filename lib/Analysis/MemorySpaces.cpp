@@ -115,12 +115,9 @@ private:
   /// The result of a call to a function that ends in its only `return`.
   static const Expr *returnedBy(const Expr *E) {
     const FunctionDecl *Callee = isa<CallExpr>(E) ? calleeOf(E) : nullptr;
-    const auto *Body = Callee && !isLibraryDecl(Callee)
-                           ? dyn_cast_or_null<CompoundStmt>(Callee->getBody())
-                           : nullptr;
-    const auto *Return =
-        Body ? dyn_cast_or_null<ReturnStmt>(Body->body_back()) : nullptr;
-    if (!Return || contains(Body, [&](const Stmt *S) {
+    const ReturnStmt *Return =
+        Callee && !isLibraryDecl(Callee) ? finalReturnOf(Callee) : nullptr;
+    if (!Return || contains(Callee->getBody(), [&](const Stmt *S) {
           return S != Return && isa<ReturnStmt>(S);
         }))
       return nullptr;

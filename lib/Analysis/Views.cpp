@@ -31,14 +31,10 @@ static bool needsNoGlobals(const FunctionDecl *Function, unsigned Depth = 0) {
 
 /// Whether all that \p Method does is to return `pointer[...]` of its object.
 static bool returnsElement(const CXXMethodDecl *Method) {
-  const auto *Body = dyn_cast_or_null<CompoundStmt>(Method->getBody());
-  const auto *Return =
-      Body ? dyn_cast_or_null<ReturnStmt>(Body->body_back()) : nullptr;
-  if (!Return || !Method->getReturnType()->isLValueReferenceType() ||
-      !llvm::all_of(llvm::drop_end(Body->body()),
-                    llvm::IsaPred<DeclStmt, Expr>))
+  const Expr *Result = straightResultOf(Method);
+  if (!Result || !Method->getReturnType()->isLValueReferenceType())
     return false;
-  const auto *Pointer = dyn_cast<MemberExpr>(accessBase(Return->getRetValue()));
+  const auto *Pointer = dyn_cast<MemberExpr>(accessBase(Result));
   return Pointer && Pointer->getType()->isPointerType() &&
          isa<CXXThisExpr>(Pointer->getBase()->IgnoreParenImpCasts());
 }

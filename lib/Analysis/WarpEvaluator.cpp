@@ -253,11 +253,12 @@ Value WarpEvaluator::choiceValue(const IntegerStep &Step, const Expr *E) {
 }
 
 Value WarpEvaluator::libraryValue(const CallExpr *Call, StringRef Name) {
+  if (Name != "thread_rank")
+    return opaque(Call);
   Group Of = groupOf(objectOf(Call));
   int64_t Width = State.Block.Extent[0], Height = State.Block.Extent[1];
   // Without the block's width, only the first row has known ranks.
-  if (Name != "thread_rank" || Of.Is == Group::Other ||
-      (!Width && State.Thread[1] != Lanes{}) ||
+  if (Of.Is == Group::Other || (!Width && State.Thread[1] != Lanes{}) ||
       (!Height && State.Thread[2] != Lanes{}))
     return opaque(Call);
   IndexForm Rank = eachLane([&](unsigned Lane) {
@@ -290,15 +291,11 @@ Value WarpEvaluator::extremeValue(const IntegerStep &Step, const Expr *E) {
 Value WarpEvaluator::callValue(const CallExpr *Call) {
   if (StringRef Name = libraryCallee(Call); !Name.empty())
     return libraryValue(Call, Name);
-  const FunctionDecl *Callee = calleeOf(Call);
-  const auto *Body =
-      Callee ? dyn_cast_or_null<CompoundStmt>(Callee->getBody()) : nullptr;
-  const auto *Return =
-      Body ? dyn_cast_or_null<ReturnStmt>(Body->body_back()) : nullptr;
-  if (!Return || !all_of(drop_end(Body->body()), llvm::IsaPred<DeclStmt, Expr>))
+  const Expr *Returned = straightResultOf(calleeOf(Call));
+  if (!Returned)
     return opaque(Call);
   State.Calls.insert(State.Calls.begin(), Call);
-  Value Result = valueOf(Return->getRetValue());
+  Value Result = valueOf(Returned);
   State.Calls.erase(State.Calls.begin());
   return Result ? Result : opaque(Call);
 }

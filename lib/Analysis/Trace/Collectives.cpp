@@ -101,20 +101,16 @@ Value Machine::shuffle(const Invocation &Call) {
   return resultOf(Call.Code, Result);
 }
 
-/// The threads in a cooperative group: zero if it is not known.
-static unsigned groupSize(const Expr *Object, unsigned BlockThreads) {
-  Group Of = groupOf(Object);
-  return Of.Is == Group::Block ? BlockThreads : Of.Size;
-}
-
 std::optional<Value> Machine::callGroup(const Invocation &Call) {
   const auto *Written = cast<CallExpr>(Call.Code);
   const auto *Member =
       dyn_cast<MemberExpr>(Written->getCallee()->IgnoreImplicit());
-  const Expr *Group = Member                 ? Member->getBase()
-                      : Call.Written.empty() ? nullptr
-                                             : Call.Written[0];
-  unsigned Size = groupSize(Group, Width);
+  const Expr *Subject = Member                 ? Member->getBase()
+                        : Call.Written.empty() ? nullptr
+                                               : Call.Written[0];
+  Group Of = groupOf(Subject);
+  // Zero if it is not known.
+  unsigned Size = Of.Is == Group::Block ? Width : Of.Size;
   StringRef Name = Call.Name;
   Collective Kind = collectiveOf(Written);
   if (Kind == Collective::Block ||
@@ -132,7 +128,7 @@ std::optional<Value> Machine::callGroup(const Invocation &Call) {
     Out.VariablesRead |= Trace::bitOf({LaunchVariable::ThreadIdx, 0});
     return compute(BO_Rem, threadRank(), Size);
   }
-  if (groupOf(Group).Is == warplint::Group::Grid && Name == "thread_rank") {
+  if (Of.Is == Group::Grid && Name == "thread_rank") {
     Value Block;
     for (unsigned Axis : {2, 1, 0})
       Block = compute(BO_Add,
@@ -161,7 +157,7 @@ std::optional<Value> Machine::callGroup(const Invocation &Call) {
                      launchVariable({Which, 2})});
   }
   for (auto [Argument, V] : llvm::zip(Call.Written, Call.Arguments))
-    if (Argument != Group && !Argument->getType().isConstQualified())
+    if (Argument != Subject && !Argument->getType().isConstQualified())
       escape(V);
   return resultOf(Call.Code, freshInEachThread());
 }

@@ -135,13 +135,10 @@ private:
   /// that all threads have passed it, and will again in the next round.
   bool onlyEndsRound(const Expr *Condition, const CallExpr *Call) {
     const auto *If = dyn_cast_or_null<IfStmt>(analysis().parentOf(Condition));
-    const SourceManager &Sources = context().getSourceManager();
     return If && !analysis().isWithin(Call, If) &&
            contains(If, llvm::IsaPred<ContinueStmt>) &&
            !contains(If, llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt>) &&
-           Sources.isBeforeInTranslationUnit(
-               Sources.getExpansionLoc(Call->getEndLoc()),
-               Sources.getExpansionLoc(If->getBeginLoc()));
+           endsBefore(Call, If, context());
   }
 
   /// Whether the threads that skip or leave \p Owner meet no further barrier.

@@ -87,9 +87,7 @@ bool OverflowRisk::followsBlockIndex(const Expr *E, unsigned Depth) {
 /// The first values of a variable, or the result of a short function.
 SmallVector<const Expr *, 2> OverflowRisk::sourcesOf(const Expr *E) {
   if (const FunctionDecl *Callee = calleeOf(E)) {
-    const auto *Body = dyn_cast_or_null<CompoundStmt>(Callee->getBody());
-    const auto *Return =
-        Body ? dyn_cast_or_null<ReturnStmt>(Body->body_back()) : nullptr;
+    const ReturnStmt *Return = finalReturnOf(Callee);
     return {Return ? Return->getRetValue() : nullptr};
   }
   const VarDecl *Variable = isa<DeclRefExpr>(E) ? asVariable(E) : nullptr;

@@ -170,14 +170,11 @@ private:
 
   /// Whether a condition in the loop may be what keeps a thread off the place.
   bool isGuarded(const Accumulator &Sum) const {
-    const SourceManager &Sources = context().getSourceManager();
     bool IsOwn = analysis().addressUniformity(Sum.Target).variesIn(Scope::Warp);
     for (const Expr *Condition : analysis().controllingConditions(Sum.Update)) {
       // The first round makes the update before it meets a later `break`.
       if (!analysis().isWithin(Condition, loopBody(Sum.Loop)) ||
-          Sources.isBeforeInTranslationUnit(
-              Sources.getExpansionLoc(Sum.Update->getEndLoc()),
-              Sources.getExpansionLoc(Condition->getBeginLoc())))
+          endsBefore(Sum.Update, Condition, context()))
         continue;
       const Stmt *Owner = analysis().parentOf(Condition);
       while (isa<Expr>(Owner))
