@@ -65,7 +65,11 @@ bool alwaysRunsBefore(const Stmt *First, const Stmt *Second,
          Analysis.isWithin(Second, Block);
 }
 
+constexpr StringRef FloatCeiling = "ceilf";
+
 std::optional<Extent::Quotient> asPlainQuotient(const Poly &Value) {
+  if (const Atom *Whole = Value.asAtom(); Whole && isFloatCeiling(Whole))
+    return {{Whole->Operands[0], Whole->Operands[1], /*IsExact=*/false}};
   for (const Poly::Term &T : Value.terms()) {
     const Atom *Part = T.Atoms.size() == 1 ? T.Atoms[0] : nullptr;
     if (Part && Part->Is == Atom::Select && Value.asAtom())
@@ -106,13 +110,72 @@ std::optional<Extent::Quotient> asRoundedUp(const Poly &Value,
     return Found;
   if (auto Inner =
           Depth < 4 ? asRoundedUp(Found->Dividend, Depth + 1) : std::nullopt)
-    Found = {Inner->Dividend, Inner->Divisor * Found->Divisor};
+    Found = {Inner->Dividend, Inner->Divisor * Found->Divisor,
+             Inner->IsExact && Found->IsExact};
   std::optional<Poly> Divisor = Found->Divisor.dividedBy(Unscaled ? Factor : 1);
-  return Divisor ? std::optional(Extent::Quotient{Found->Dividend, *Divisor})
-                 : std::nullopt;
+  if (!Divisor)
+    return std::nullopt;
+  return {{Found->Dividend, *Divisor, Found->IsExact}};
+}
+
+bool isDim3(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return Class && Class->getIdentifier() && Class->getName() == "dim3";
+}
+
+/// Whether \p S itself may write to more than a local that it names.
+bool mayWriteMemory(const Stmt *S, DeviceAnalysis &Analysis) {
+  if (const Expr *Target = assignedBy(S);
+      Target && (!isa<CallExpr>(S) || isDim3(Target->getType()))) {
+    const VarDecl *Variable = containingVariable(Target);
+    return !Variable || !Variable->hasLocalStorage() ||
+           Variable->getType()->isReferenceType() || Analysis.escapes(Variable);
+  }
+  // An object that is made here may also be destroyed before the launch.
+  if (const auto *Made = dyn_cast<CXXConstructExpr>(S))
+    return !isDim3(Made->getType()) && !Made->getConstructor()->isTrivial();
+  const auto *Call = dyn_cast<CallExpr>(S);
+  if (!Call)
+    return isa<AsmStmt, CXXNewExpr, CXXDeleteExpr, AtomicExpr>(S);
+  StringRef Name = libraryCallee(Call);
+  return !isa<CUDAKernelCallExpr>(Call) && !Name.ends_with("ConfigureCall") &&
+         !llvm::is_contained({"__cudaPushCallConfiguration", "ceil", "ceilf",
+                              "min", "max", "cudaDeviceSynchronize",
+                              "cudaGetLastError"},
+                             Name) &&
+         !Analysis.isPure(Call);
 }
 
 } // namespace
+
+bool isFloatCeiling(const Atom *Part) {
+  return Part->Is == Atom::Function && Part->Name == FloatCeiling;
+}
+
+/// Whether memory holds the same at \p Use as at the launch.
+bool HostValues::isMemoryKeptSince(const Expr *Use) {
+  if (Analysis.isWithin(Use, Launch))
+    return true;
+  const Stmt *First = Use;
+  while (First && !isa_and_nonnull<CompoundStmt>(Analysis.parentOf(First)))
+    First = Analysis.parentOf(First);
+  const auto *Block =
+      First ? cast<CompoundStmt>(Analysis.parentOf(First)) : nullptr;
+  if (!Block || !Analysis.isWithin(Launch, Block) ||
+      Analysis.hasLabels(Analysis.functionOf(Block)))
+    return false;
+  for (const Stmt *Next :
+       llvm::make_range(llvm::find(Block->body(), First), Block->body_end())) {
+    bool Writes = false;
+    walk(Next, [&](const Stmt *S) {
+      Writes |= --StepsLeft < 0 || mayWriteMemory(S, Analysis);
+      return !Writes && S != Launch;
+    });
+    if (Writes || Analysis.isWithin(Launch, Next))
+      return !Writes;
+  }
+  return false;
+}
 
 HostValues::Origin HostValues::originOf(const Expr *Use,
                                         std::optional<unsigned> Member) {
@@ -124,7 +187,9 @@ HostValues::Origin HostValues::originOf(const Expr *Use,
                                                                    : Fixed,
             false,
             Type.getNonReferenceType().isConstQualified() ||
-                Analysis.isWithin(Use, Launch)};
+                Analysis.isWithin(Use, Launch) ||
+                (!Type->isReferenceType() && !Type.isVolatileQualified() &&
+                 isMemoryKeptSince(Use))};
   }
   const SourceManager &Sources = Analysis.context().getSourceManager();
   auto IsBefore = [&](const Stmt *Change, const Stmt *Read) {
@@ -244,16 +309,23 @@ Poly HostValues::compute(const Expr *E) {
   return unknown(E);
 }
 
-/// `ceil` of a quotient of integers. A `float` cannot hold every dividend.
+/// `ceil` of a quotient of integers.
 std::optional<Poly> HostValues::ceiling(const Expr *Quotient) {
-  const auto *Call = dyn_cast<CallExpr>(Quotient->IgnoreParens());
-  if (!Call || libraryCallee(Call) != "ceil" || Call->getNumArgs() != 1)
+  const auto *Call = dyn_cast<CallExpr>(Quotient->IgnoreParenImpCasts());
+  if (!Call || !llvm::is_contained({"ceil", "ceilf"}, libraryCallee(Call)) ||
+      Call->getNumArgs() != 1)
     return std::nullopt;
-  const auto *Division =
-      dyn_cast<BinaryOperator>(Call->getArg(0)->IgnoreParens());
-  if (!Division || Division->getOpcode() != BO_Div ||
-      !Division->getType()->isSpecificBuiltinType(BuiltinType::Double))
+  auto IsDouble = [](const Expr *E) {
+    return E->getType()->isSpecificBuiltinType(BuiltinType::Double);
+  };
+  const Expr *Operand = Call->getArg(0)->IgnoreParenImpCasts();
+  if (Operand->getType()->isIntegerType())
+    return IsDouble(Call) ? valueOf(Operand)
+                          : function(FloatCeiling, {valueOf(Operand), 1});
+  const auto *Division = dyn_cast<BinaryOperator>(Operand);
+  if (!Division || Division->getOpcode() != BO_Div)
     return std::nullopt;
+  bool IsExact = IsDouble(Division) && IsDouble(Call);
   auto Whole = [&](const Expr *E) -> std::optional<Poly> {
     E = E->IgnoreParens();
     if (const auto *Literal = dyn_cast<FloatingLiteral>(E);
@@ -261,9 +333,11 @@ std::optional<Poly> HostValues::ceiling(const Expr *Quotient) {
         Literal->getValueAsApproximateDouble() < 1e9)
       return Poly(int64_t(Literal->getValueAsApproximateDouble()));
     for (const auto *Cast = dyn_cast<CastExpr>(E);
-         Cast && Cast->getType() == Division->getType();
-         Cast = dyn_cast<CastExpr>(E))
+         Cast && Cast->getType()->isRealFloatingType();
+         Cast = dyn_cast<CastExpr>(E)) {
+      IsExact &= IsDouble(Cast);
       E = Cast->getSubExpr()->IgnoreParens();
+    }
     return E->getType()->isIntegerType() ? std::optional(valueOf(E))
                                          : std::nullopt;
   };
@@ -271,7 +345,8 @@ std::optional<Poly> HostValues::ceiling(const Expr *Quotient) {
   std::optional<Poly> Bottom = Whole(Division->getRHS());
   if (!Top || !Bottom)
     return std::nullopt;
-  return Atoms.operation(Atom::Divide, {*Top + *Bottom - 1, *Bottom});
+  return IsExact ? Atoms.operation(Atom::Divide, {*Top + *Bottom - 1, *Bottom})
+                 : function(FloatCeiling, {*Top, *Bottom});
 }
 
 Poly HostValues::variable(const Expr *Use) {
@@ -317,9 +392,33 @@ std::optional<Poly> HostValues::passedConstant(const ParmVarDecl *Parameter) {
   return Common;
 }
 
-static bool isDim3(QualType Type) {
-  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  return Class && Class->getIdentifier() && Class->getName() == "dim3";
+/// Names \p Member by the way to it, if it holds the same at the launch.
+std::optional<Poly> HostValues::pathTo(const MemberExpr *Member,
+                                       bool IsIndirect) {
+  const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
+  if (!Field || Field->getType().isVolatileQualified() || --StepsLeft < 0)
+    return std::nullopt;
+  IsIndirect |= Member->isArrow() || Field->getType()->isReferenceType();
+  const Expr *Object = Member->getBase()->IgnoreParenImpCasts();
+  std::optional<Poly> Start;
+  if (const auto *Outer = dyn_cast<MemberExpr>(Object)) {
+    Start = pathTo(Outer, IsIndirect);
+  } else if (const VarDecl *Variable = asVariable(Object)) {
+    bool IsReference = Variable->getType()->isReferenceType();
+    if ((originOf(Object, Member->isArrow()
+                              ? std::nullopt
+                              : std::optional(Field->getFieldIndex()))
+             .IsStable &&
+         (!IsIndirect || isMemoryKeptSince(Member))) ||
+        Analysis.isWithin(Member, Launch) ||
+        (IsReference && isMemoryKeptSince(Member)))
+      Start = Atoms.input(Variable);
+  } else if (isa<CXXThisExpr>(Object) && isMemoryKeptSince(Member)) {
+    Start = Poly();
+  }
+  if (!Start)
+    return std::nullopt;
+  return function("." + Field->getNameAsString(), {*Start});
 }
 
 Poly HostValues::member(const MemberExpr *Member) {
@@ -329,15 +428,7 @@ Poly HostValues::member(const MemberExpr *Member) {
     return unknown(Member);
   if (isDim3(Object->getType()))
     return locate(Object, Field->getFieldIndex()).Value;
-  const VarDecl *Variable = asVariable(Object);
-  bool IsStable = Variable && !Member->isArrow()
-                      ? originOf(Object, Field->getFieldIndex()).IsStable
-                      : Analysis.isWithin(Member, Launch) &&
-                            (Variable || isa<CXXThisExpr>(Object));
-  if (!IsStable)
-    return unknown(Member);
-  return function("." + Field->getNameAsString(),
-                  {Variable ? Atoms.input(Variable) : Poly()});
+  return pathTo(Member).value_or(unknown(Member));
 }
 
 Poly HostValues::call(const CallExpr *Call) {

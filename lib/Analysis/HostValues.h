@@ -35,6 +35,9 @@ private:
   };
 
   Origin originOf(const clang::Expr *Use, std::optional<unsigned> Member);
+  bool isMemoryKeptSince(const clang::Expr *Use);
+  std::optional<Poly> pathTo(const clang::MemberExpr *Member,
+                             bool IsIndirect = false);
   Poly compute(const clang::Expr *E);
   Poly variable(const clang::Expr *Use);
   std::optional<Poly> passedConstant(const clang::ParmVarDecl *Parameter);

@@ -36,8 +36,8 @@ public:
   explicit LaunchIndex(DeviceAnalysis &Analysis);
 
   const KernelLaunches &launchesOf(const FunctionDecl *Kernel);
-  HostValues valuesAt(const LaunchSite &Site) {
-    return {Site.Call, Atoms, Callers, Analysis};
+  HostValues valuesAt(const CallExpr *Call) {
+    return {Call, Atoms, Callers, Analysis};
   }
 
   std::vector<const LaunchSite *> All;
@@ -202,18 +202,19 @@ void LaunchIndex::readArgumentArray(LaunchSite &Site) {
 
 void LaunchIndex::evaluate(LaunchSite &Site) {
   for (unsigned Axis : {0, 1, 2}) {
-    Site.GridExtents[Axis] = valuesAt(Site).extentOf(Site.Grid, Axis);
-    Site.BlockExtents[Axis] = valuesAt(Site).extentOf(Site.Block, Axis);
+    Site.GridExtents[Axis] = valuesAt(Site.Call).extentOf(Site.Grid, Axis);
+    Site.BlockExtents[Axis] = valuesAt(Site.Call).extentOf(Site.Block, Axis);
   }
   if (Site.SharedBytes)
-    Site.SharedValue = valuesAt(Site).valueOf(Site.SharedBytes);
+    Site.SharedValue = valuesAt(Site.Call).valueOf(Site.SharedBytes);
   for (const Expr *Argument : Site.Arguments) {
     // The array holds addresses, so its variables are read at the launch.
     bool IsKnown =
         Argument && (isa<CUDAKernelCallExpr>(Site.Call) ||
-                     valuesAt(Site).isUnchangedUntilLaunch(Argument));
-    Site.ArgumentValues.push_back(IsKnown ? valuesAt(Site).valueOf(Argument)
-                                          : Poly(Atoms.unique({})));
+                     valuesAt(Site.Call).isUnchangedUntilLaunch(Argument));
+    Site.ArgumentValues.push_back(IsKnown
+                                      ? valuesAt(Site.Call).valueOf(Argument)
+                                      : Poly(Atoms.unique({})));
   }
 }
 
@@ -290,7 +291,8 @@ bool LaunchSite::covers(unsigned Axis, const Poly &PerBlock,
   };
   const Extent &Blocks = GridExtents[Axis];
   return IsAtLeast(Blocks.Value * PerBlock, Items) ||
-         (Blocks.RoundedUp && IsAtLeast(PerBlock, Blocks.RoundedUp->Divisor) &&
+         (Blocks.RoundedUp && Blocks.RoundedUp->IsExact &&
+          IsAtLeast(PerBlock, Blocks.RoundedUp->Divisor) &&
           IsAtLeast(Blocks.RoundedUp->Dividend, Items));
 }
 
@@ -303,9 +305,9 @@ ArrayRef<const LaunchSite *> allLaunchSites(DeviceAnalysis &Analysis) {
   return Analysis.shared<LaunchIndex>().All;
 }
 
-Poly hostValueOf(const Expr *E, const LaunchSite &Site,
+Poly hostValueOf(const Expr *E, const CallExpr *Call,
                  DeviceAnalysis &Analysis) {
-  return Analysis.shared<LaunchIndex>().valuesAt(Site).valueOf(E);
+  return Analysis.shared<LaunchIndex>().valuesAt(Call).valueOf(E);
 }
 
 } // namespace warplint

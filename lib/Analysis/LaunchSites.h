@@ -16,6 +16,8 @@ struct Extent {
   /// If Value is a quotient that is rounded up, in any usual spelling.
   struct Quotient {
     Poly Dividend, Divisor;
+    /// False if it is worked out in `float`, which cannot hold every dividend.
+    bool IsExact = true;
   };
   std::optional<Quotient> RoundedUp;
 };
@@ -72,8 +74,11 @@ const KernelLaunches &launchSitesOf(const clang::FunctionDecl *Kernel,
 llvm::ArrayRef<const LaunchSite *> allLaunchSites(DeviceAnalysis &Analysis);
 
 /// The value that the host's expression \p E has, in terms of the variables as
-/// they are when \p Site launches.
-Poly hostValueOf(const clang::Expr *E, const LaunchSite &Site,
+/// they are when \p Call, such as a launch, is made.
+Poly hostValueOf(const clang::Expr *E, const clang::CallExpr *Call,
                  DeviceAnalysis &Analysis);
+
+/// Whether \p Part is `ceil` of a `float` quotient of its two operands.
+bool isFloatCeiling(const Atom *Part);
 
 } // namespace warplint

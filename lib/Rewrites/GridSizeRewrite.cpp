@@ -135,7 +135,7 @@ private:
     std::optional<Poly> Stride =
         Test->Operands[0].strideIn(Model.blockIdx(Axis));
     Stride = Stride ? Site.translate(*Stride) : Stride;
-    if (!Blocks || !Stride)
+    if (!Blocks || !Blocks->IsExact || !Stride)
       return 1;
     int64_t Taken = Stride->asConstant().value_or(0);
     int64_t Meant = Blocks->Divisor.asConstant().value_or(0);
