@@ -1,3 +1,4 @@
+#include "Analysis/Trace/GlobalRaces.h"
 #include "Analysis/Trace/Races.h"
 #include "Checks/Correctness/TraceCheck.h"
 #include "Checks/Correctness/Updates.h"
@@ -9,7 +10,8 @@ namespace {
 
 using namespace trace;
 
-/// Finds many threads that update one cell of global memory without an atomic.
+/// Finds many threads that update one cell of global memory without an atomic,
+/// and threads that use a cell while another stores to it.
 class GlobalRaceCheck : public TraceCheck {
 public:
   using TraceCheck::TraceCheck;
@@ -22,6 +24,60 @@ private:
       if (isUnprotectedUpdate(E) && !reportWithinBlock(Run, E) &&
           !reportBetweenBlocks(Run, E))
         reportHistogram(Run, E);
+    for (const GlobalRace &Met : findGlobalRaces(Run, traces()))
+      if (!onlyImproves(*Met.Store.Access) &&
+          analysis().functionOf(Met.Store.Access->Code))
+        reportStoreAndUse(Run, Met);
+  }
+
+  /// Searches that lower or raise a cell are right with the old value too.
+  bool onlyImproves(const Event &Store) const {
+    const auto *Assignment =
+        dyn_cast_or_null<BinaryOperator>(assignmentTo(Store.Code, analysis()));
+    if (!Assignment || Assignment->getOpcode() != BO_Assign)
+      return false;
+    const Expr *Value =
+        analysis().definitionOf(Assignment->getRHS())->IgnoreParenCasts();
+    const auto *Call = dyn_cast<CallExpr>(Value);
+    return rewritesItself(Store.Code, analysis()) &&
+           (isa<ConditionalOperator>(Value) ||
+            (Call && (libraryCallee(Call).contains("min") ||
+                      libraryCallee(Call).contains("max"))));
+  }
+
+  static std::string nameOf(const GlobalRace::Side &Of, bool WithBlock) {
+    return "thread " + threadName(*Of.Run, Of.Thread) +
+           (WithBlock ? " of block " + blockName(*Of.Run) : "");
+  }
+
+  void reportStoreAndUse(const Trace &Run, const GlobalRace &Met) {
+    const Event &Store = *Met.Store.Access, &Use = *Met.Use.Access;
+    // One cause mostly lies behind all such races of a kernel.
+    if (!Unordered.insert(Run.Of->Kernel).second ||
+        !isNews(Store.Code, Severity::Warning))
+      return;
+    bool IsAtomic = Use.Is == Event::Atomic, IsApart = Met.isBetweenBlocks();
+    bool HasBarrier = llvm::any_of(
+        Run.Events, [](const Event &E) { return E.Is == Event::Barrier; });
+    Report &Found = reportIn(
+        Run, Store.Code, /*IsProven=*/false,
+        llvm::formatv("{0} stores to {1}, which {2} {3} {4}, and nothing "
+                      "orders the two{5}",
+                      nameOf(Met.Store, IsApart), quote(Store.Code),
+                      nameOf(Met.Use, IsApart),
+                      IsAtomic ? "updates in" : "reads as", quote(Use.Code),
+                      IsApart && HasBarrier
+                          ? "; a barrier waits only for its own block"
+                          : ""));
+    Found
+        .related(Use.Code->getBeginLoc(),
+                 IsAtomic ? "it is updated here" : "it is read here")
+        .advise(IsAtomic
+                    ? "set it before the launch"
+                    : "write to a second buffer, or split the kernel between "
+                      "the store and the read");
+    if (!Run.Of->Call && (IsApart || !Run.reads({LaunchVariable::BlockIdx, 0})))
+      Found.lower("this supposes a launch that has both");
   }
 
   bool isUnprotectedUpdate(const Event &E) {
@@ -79,18 +135,6 @@ private:
     return false;
   }
 
-  /// Whether a test on the way may pass for one block only.
-  static bool maySelectBlock(const Guard *Assumed) {
-    for (; Assumed->Parent; Assumed = Assumed->Parent) {
-      const Fact &Test = *Assumed->Test;
-      if (Assumed->passing() == Passing::Together &&
-          (Test.Sources & FromBlock) &&
-          (!Test.Subject || Test.IsEquality || (Test.Sources & FromData)))
-        return true;
-    }
-    return false;
-  }
-
   bool reportBetweenBlocks(const Trace &Run, const Event &E) {
     if (maySelectBlock(E.Under.Assumed))
       return false;
@@ -117,11 +161,6 @@ private:
         return true;
       }
     return false;
-  }
-
-  static bool isSameBuffer(const Object *A, const Object *B) {
-    return A && B ? A->Declared == B->Declared && A->Allocation == B->Allocation
-                  : A == B;
   }
 
   /// A list of ids often has no repeats. A bin that is computed, or a byte,
@@ -170,6 +209,8 @@ private:
           .fix(makeAtomic(E.Code, IsBetweenBlocks ? Scope::Grid : Scope::Block,
                           startFix(E.Code), analysis()));
   }
+
+  llvm::DenseSet<const FunctionDecl *> Unordered;
 };
 
 RegisterCheck<GlobalRaceCheck> Entry({"cuda-global-race",
