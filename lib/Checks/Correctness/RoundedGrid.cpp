@@ -2,6 +2,7 @@
 #include "Analysis/KernelModel.h"
 #include "Analysis/LaunchSites.h"
 #include "Analysis/Trace/Traces.h"
+#include "Checks/Host/GridFit.h"
 
 using namespace clang;
 
@@ -9,18 +10,6 @@ namespace warplint {
 namespace {
 
 constexpr unsigned ItemsInShortBlock = 3;
-
-bool isRemainder(const Stmt *S) {
-  const auto *Binary = dyn_cast<BinaryOperator>(S);
-  return Binary && Binary->getOpcode() == BO_Rem;
-}
-
-bool testsRemainder(const trace::Guard *Assumed) {
-  for (; Assumed->Parent; Assumed = Assumed->Parent)
-    if (contains(Assumed->Test->Code, isRemainder))
-      return true;
-  return false;
-}
 
 /// One axis of one launch, whose grid is `Items` divided by the block's extent
 /// and rounded up.
@@ -66,30 +55,11 @@ public:
     return nullptr;
   }
 
-  /// The host makes the items a multiple of something, or tests that they are.
   bool mayDivideEvenly() const {
-    auto IsRounded = [](const Atom *Part) {
-      return Part->Is == Atom::Divide || Part->Is == Atom::BitAnd ||
-             Part->Is == Atom::ShiftLeft || Part->Is == Atom::ShiftRight;
-    };
-    if (Items.asConstant() || Items.dividedBy(PerBlock) ||
-        Items.reaches(IsRounded))
-      return true;
-    if (contains(Site.Caller->getBody(), [&](const Stmt *S) {
-          return isRemainder(S) && Items.reaches([&](const Atom *Part) {
-            return Part->Variable &&
-                   mentions(cast<BinaryOperator>(S)->getLHS(), Part->Variable);
-          });
-        }))
-      return true;
-    return llvm::any_of(
-        Analysis.shared<trace::Traces>().onHost(),
-        [&](const trace::Trace &Run) {
-          return llvm::any_of(Run.Launches, [&](const trace::Launch &Each) {
-            return Each.Call == Site.Call &&
-                   (Each.Grid[Axis].known() || testsRemainder(Each.Assumed));
-          });
-        });
+    return Items.asConstant() || isKeptEven(Site, Items, PerBlock, Analysis) ||
+           llvm::any_of(runsOf(Site, Analysis), [&](const trace::Launch *Each) {
+             return Each->Grid[Axis].known();
+           });
   }
 
 private:
@@ -175,7 +145,7 @@ private:
     if (!Size)
       return bound() || HasRows || isTensorData(Argument);
     std::optional<Poly> Bytes =
-        hostValueOf(Size, Site, Analysis).dividedBy(Items);
+        hostValueOf(Size, Site.Call, Analysis).dividedBy(Items);
     return Bytes && !Bytes->reaches([](const Atom *Part) {
       return Part->Is == Atom::Divide;
     });

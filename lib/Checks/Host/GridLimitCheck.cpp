@@ -1,6 +1,7 @@
 #include "Analysis/LaunchSites.h"
 #include "Analysis/Trace/Traces.h"
 #include "Checks/Check.h"
+#include "Checks/Host/GridFit.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -21,6 +22,8 @@ public:
 
 private:
   static constexpr int64_t MaxGridY = 65535;
+  /// The least width that people give a block.
+  static constexpr unsigned MinThreads = 8;
   static constexpr std::array<int64_t, 3> MaxGrid = {INT32_MAX, MaxGridY,
                                                      MaxGridY},
                                           MaxBlock = {1024, 1024, 64};
@@ -42,6 +45,31 @@ private:
         if (!Reported.contains(Each.Call) &&
             (isRefused(Run, Each) || isHalfTested(Each)))
           Reported.insert(Each.Call);
+    for (const LaunchSite *Site : allLaunchSites(analysis()))
+      if (!Reported.contains(Site->Call) && isSwapped(*Site))
+        reportSwapped(*Site);
+  }
+
+  /// `<<<threads, (n + threads - 1) / threads>>>`
+  bool isSwapped(const LaunchSite &Site) const {
+    const auto &Blocks = Site.BlockExtents[0].RoundedUp;
+    return Blocks && !Blocks->Dividend.asConstant() &&
+           Blocks->Divisor == Site.GridExtents[0].Value &&
+           Site.grid().Extent[0] >= MinThreads &&
+           Site.grid().size() >= WarpSize &&
+           llvm::none_of(runsOf(Site, analysis()), [](const Launch *Each) {
+             return Each->Block[0].known();
+           });
+  }
+
+  void reportSwapped(const LaunchSite &Site) {
+    report(Site.Call, Severity::Warning,
+           llvm::formatv("the block grows with the input and the grid is "
+                         "fixed, so the kernel does not run for more than {0} "
+                         "items; a launch names its grid first",
+                         Site.grid().size() * MaxBlockThreads))
+        .atMacroUse()
+        .advise("swap the grid and the block");
   }
 
   /// Whether the host picks this oversized block as it runs: by a test against

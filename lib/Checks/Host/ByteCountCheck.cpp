@@ -1,0 +1,311 @@
+#include "Analysis/LaunchSites.h"
+#include "Analysis/ValueSources.h"
+#include "Checks/Check.h"
+#include "Edit/Operands.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace clang;
+using namespace clang::ast_matchers;
+
+namespace warplint {
+namespace {
+
+enum class Action { None, Allocate, Copy, Fill };
+
+Action actionOf(const CallExpr *Call) {
+  return llvm::StringSwitch<Action>(libraryCallee(Call))
+      .Cases({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync"},
+             Action::Allocate)
+      .Cases({"cudaMallocHost", "cudaHostAlloc"}, Action::Allocate)
+      .Cases({"cudaMemcpy", "cudaMemcpyAsync"}, Action::Copy)
+      .Cases({"cudaMemset", "cudaMemsetAsync"}, Action::Fill)
+      .Default(Action::None);
+}
+
+/// One buffer of a call that takes a number of bytes.
+struct Sized {
+  const CallExpr *Call;
+  Action Does;
+  const Expr *Pointer, *Size;
+  QualType Element;
+  /// Zero if the element's size is not known.
+  int64_t ElementBytes;
+};
+
+const UnaryExprOrTypeTraitExpr *asSizeof(const Expr *E) {
+  const auto *Trait = dyn_cast<UnaryExprOrTypeTraitExpr>(E);
+  return Trait && Trait->getKind() == UETT_SizeOf ? Trait : nullptr;
+}
+
+/// Finds a call of the runtime that takes bytes, and is given elements.
+class ByteCountCheck : public Check {
+public:
+  using Check::Check;
+
+  void registerMatchers(MatchFinder *Finder) override {
+    Finder->addMatcher(translationUnitDecl(), this);
+  }
+
+private:
+  void inspect(const BoundNodes &) override {
+    llvm::MapVector<const ValueDecl *, std::vector<Sized>> ByBuffer;
+    for (const BoundNodes &Nodes : match(callExpr().bind("call"), context())) {
+      const auto *Call = Nodes.getNodeAs<CallExpr>("call");
+      SmallVector<Sized, 2> Buffers = buffersOf(Call);
+      if (Buffers.empty() || inspectFill(Buffers[0]) || inspectSizeof(Buffers))
+        continue;
+      for (const Sized &Each : Buffers)
+        if (const ValueDecl *Name = nameOf(Each.Pointer))
+          ByBuffer[Name].push_back(Each);
+    }
+    for (const auto &[Name, Calls] : ByBuffer)
+      inspectBuffer(Name, Calls);
+  }
+
+  SmallVector<Sized, 2> buffersOf(const CallExpr *Call) const {
+    Action Does = actionOf(Call);
+    unsigned SizeIndex = Does == Action::Allocate ? 1 : 2;
+    if (Does == Action::None || Call->getNumArgs() <= SizeIndex ||
+        Call->containsErrors() || !analysis().functionOf(Call) ||
+        analysis().functionOf(Call)->isDependentContext())
+      return {};
+    SmallVector<Sized, 2> Buffers;
+    for (unsigned Index = 0; Index <= (Does == Action::Copy); ++Index) {
+      const Expr *Pointer = Call->getArg(Index)->IgnoreParenCasts();
+      if (Does == Action::Allocate) {
+        const auto *Address = dyn_cast<UnaryOperator>(Pointer);
+        if (!Address || Address->getOpcode() != UO_AddrOf)
+          return {};
+        Pointer = Address->getSubExpr()->IgnoreParens();
+      }
+      QualType Element = Pointer->getType()->isArrayType()
+                             ? context().getBaseElementType(Pointer->getType())
+                             : Pointer->getType()->getPointeeType();
+      Buffers.push_back({Call, Does, Pointer, Call->getArg(SizeIndex), Element,
+                         bytesOf(Element)});
+    }
+    return Buffers;
+  }
+
+  int64_t bytesOf(QualType Type) const {
+    if (Type.isNull() || Type->isIncompleteType() || !Type->isObjectType() ||
+        !Type->isConstantSizeType() ||
+        (Type->getAsRecordDecl() && Type->getAsRecordDecl()->isInvalidDecl()))
+      return 0;
+    return context().getTypeSizeInChars(Type).getQuantity();
+  }
+
+  static const ValueDecl *nameOf(const Expr *Pointer) {
+    const auto *Member = dyn_cast<MemberExpr>(Pointer);
+    return Member ? Member->getMemberDecl() : asVariable(Pointer);
+  }
+
+  /// The `sizeof`s that \p Size is computed from.
+  SmallVector<const UnaryExprOrTypeTraitExpr *> sizeofsIn(const Expr *Size) {
+    SmallVector<const UnaryExprOrTypeTraitExpr *> Found;
+    walkSources(Size, analysis(), [&](const Expr *E) {
+      if (asSizeof(E))
+        Found.push_back(asSizeof(E));
+      return true;
+    });
+    return Found;
+  }
+
+  Poly bytesIn(const Sized &Of) const {
+    return hostValueOf(Of.Size, Of.Call, analysis());
+  }
+
+  bool inspectFill(const Sized &Fill) {
+    if (Fill.Does != Action::Fill)
+      return false;
+    const Expr *Value = Fill.Call->getArg(1);
+    if (constantValue(Fill.Size, context()) == 0 && !sizeofsIn(Value).empty()) {
+      FixBuilder Fix = startFix(Value);
+      Fix.replace(Value->getSourceRange(), Fix.text(Fill.Size));
+      Fix.replace(Fill.Size->getSourceRange(), Fix.text(Value));
+      Fix.unsafeUnless("the buffer is meant to be cleared");
+      report(Fill.Call, Severity::Warning,
+             "this sets no byte, since the value comes before the size")
+          .advise("swap the last two arguments")
+          .fix(std::move(Fix));
+      return true;
+    }
+    const Expr *Written = Value->IgnoreParenCasts();
+    std::optional<long double> Meant = numericValue(Written, context());
+    if (!Meant || *Meant == 0 || Fill.ElementBytes < 2 ||
+        !Fill.Element->isArithmeticType() || repeatsOneByte(*Meant, Fill))
+      return false;
+    // A pattern such as 0x7f, or -1 for NaN, is chosen as a byte.
+    bool IsReal = Fill.Element->isRealFloatingType();
+    bool IsByte = Written->getType()->isIntegerType() && *Meant >= -128 &&
+                  *Meant <= UINT8_MAX;
+    if (IsByte && *Meant != 1)
+      return false;
+    Report &Found =
+        report(Fill.Call, Severity::Warning,
+               llvm::formatv("this sets each byte, so the elements of {0} do "
+                             "not become {1}",
+                             quote(Fill.Pointer), quote(Written)))
+            .advise("fill the buffer with a kernel or 'thrust::fill'");
+    if (IsByte && !IsReal)
+      Found.lower("that is right if they only have to differ from zero");
+    return true;
+  }
+
+  /// Whether an element that holds \p Meant has the same in all its bytes.
+  static bool repeatsOneByte(long double Meant, const Sized &Fill) {
+    if (!Fill.Element->isIntegerType() || Fill.ElementBytes > 8 ||
+        Meant < INT64_MIN || Meant > UINT64_MAX)
+      return false;
+    uint64_t Bits = Meant < 0 ? uint64_t(int64_t(Meant)) : uint64_t(Meant);
+    // A pattern of four bytes is written for wider elements too.
+    return llvm::APInt(64, Bits)
+        .trunc(8 * std::min<int64_t>(Fill.ElementBytes, 4))
+        .isSplat(8);
+  }
+
+  /// `n * sizeof(float)` for doubles, and the size of a pointer for that of
+  /// what it points to.
+  bool inspectSizeof(ArrayRef<Sized> Buffers) {
+    const Sized &To = Buffers.front();
+    auto Sizeofs = sizeofsIn(To.Size);
+    if (Sizeofs.size() != 1 || Buffers.back().ElementBytes != To.ElementBytes)
+      return false;
+    QualType Counted = Sizeofs[0]->getTypeOfArgument();
+    int64_t CountedBytes = bytesOf(Counted);
+    if (!CountedBytes || CountedBytes >= To.ElementBytes ||
+        !((CountedBytes > 1 && Counted->isArithmeticType() &&
+           To.Element->isScalarType()) ||
+          context().hasSameUnqualifiedType(
+              Counted, context().getPointerType(To.Element))))
+      return false;
+    Poly Bytes = bytesIn(To);
+    if (Bytes.dividedBy(To.ElementBytes) && !isPlainCount(To.Size, Sizeofs[0]))
+      return false;
+    FixBuilder Fix = startFix(To.Size);
+    if (!analysis().isWithin(Sizeofs[0], To.Size))
+      Fix.giveUp("other code may use the same size");
+    Fix.replace(Sizeofs[0]->getSourceRange(), elementSize(To, Fix));
+    Fix.unsafeUnless("the rest of the size counts elements");
+    report(To.Call, Severity::Warning,
+           llvm::formatv("{0} is {1} bytes, but an element of {2} has {3}",
+                         quote(Sizeofs[0]), CountedBytes, quote(To.Pointer),
+                         To.ElementBytes))
+        .advise("multiply by the size of the element")
+        .fix(std::move(Fix));
+    return true;
+  }
+
+  /// `N * sizeof(T)`, with no literal factor that could make up for the type.
+  bool isPlainCount(const Expr *Size, const Expr *Sizeof) const {
+    std::optional<Binary> Product = asBinary(Size, BO_Mul);
+    if (!Product)
+      return false;
+    const Expr *Left = Product->Left->IgnoreParenImpCasts(),
+               *Right = Product->Right->IgnoreParenImpCasts();
+    const Expr *Count = Left == Sizeof    ? Right
+                        : Right == Sizeof ? Left
+                                          : nullptr;
+    return Count && constantValue(Count, context()) > 8 && !asBinary(Count);
+  }
+
+  static std::string elementSize(const Sized &Of, FixBuilder &Fix) {
+    return "sizeof(*" + Fix.operand(Of.Pointer, Precedence::Unary) + ")";
+  }
+
+  /// A size means the same in two places if its locals never change.
+  bool isSteady(const Poly &Bytes) const {
+    return !Bytes.reaches([&](const Atom *Part) {
+      return Part->Variable && Part->Variable->getType()->isIntegerType() &&
+             Part->Variable->hasLocalStorage() &&
+             analysis().isEverChanged(Part->Variable);
+    });
+  }
+
+  void inspectBuffer(const ValueDecl *Name, ArrayRef<Sized> Calls) {
+    auto Allocates = [](const Sized &Each) {
+      return Each.Does == Action::Allocate;
+    };
+    const Sized *Allocation = llvm::find_if(Calls, Allocates);
+    if (llvm::count_if(Calls, Allocates) != 1 || Allocation->ElementBytes < 2)
+      return;
+    Poly Allocated = bytesIn(*Allocation);
+    if (!isSteady(Allocated) || Allocated == 0)
+      return;
+    for (const Sized &Use : Calls) {
+      if (&Use == Allocation)
+        continue;
+      Poly Used = bytesIn(Use);
+      if (Used * Use.ElementBytes == Allocated && countsElements(Use, Used)) {
+        reportElements(Use, *Allocation);
+      } else if (Allocated * Use.ElementBytes == Used &&
+                 countsElements(*Allocation, Allocated)) {
+        return reportElements(*Allocation, Use);
+      } else if (exceeds(Used, Allocated) && hasOneValue(Name) &&
+                 Reported.insert(Use.Call).second) {
+        report(Use.Call, Severity::Warning,
+               llvm::formatv("{0} is more than the {1} that {2} is given, so "
+                             "the call fails or reaches past the buffer",
+                             quote(Use.Size), quote(Allocation->Size),
+                             quote(Use.Pointer)))
+            .related(Allocation->Call->getBeginLoc(), "it is allocated here")
+            .advise("use one size for the allocation and for this call");
+      }
+    }
+  }
+
+  /// A short literal may well be meant as bytes.
+  bool countsElements(const Sized &Of, const Poly &Bytes) {
+    return sizeofsIn(Of.Size).empty() &&
+           Bytes.asConstant().value_or(INT64_MAX) > 16;
+  }
+
+  /// Whether \p Used is a larger multiple of the same sizes.
+  static bool exceeds(const Poly &Used, const Poly &Allocated) {
+    if (Used.terms().empty())
+      return false;
+    int64_t Large = Used.terms().back().Factor,
+            Small = Allocated.terms().back().Factor;
+    return Small > 0 && Large > Small && Large <= INT32_MAX &&
+           Used * Small == Allocated * Large;
+  }
+
+  /// Whether only the allocation sets the pointer \p Name.
+  bool hasOneValue(const ValueDecl *Name) const {
+    const auto *Variable = dyn_cast<VarDecl>(Name);
+    return Variable && !isa<ParmVarDecl>(Variable) &&
+           llvm::count_if(analysis().usesOf(Variable), [&](const Expr *Use) {
+             const auto *Cast =
+                 dyn_cast_or_null<ImplicitCastExpr>(analysis().parentOf(Use));
+             return !Cast || Cast->getCastKind() != CK_LValueToRValue;
+           }) == 1;
+  }
+
+  void reportElements(const Sized &Short, const Sized &Full) {
+    if (!Reported.insert(Short.Call).second)
+      return;
+    FixBuilder Fix = startFix(Short.Size);
+    Fix.replaceExpr(Short.Size->IgnoreImpCasts(),
+                    Fix.operand(Short.Size, Precedence::Multiplicative) +
+                        " * " + elementSize(Short, Fix),
+                    Precedence::Multiplicative);
+    Fix.unsafeUnless("all of the buffer is meant");
+    report(Short.Call, Severity::Warning,
+           llvm::formatv("{0} counts the elements of {1}, but '{2}' takes "
+                         "bytes, so it covers 1/{3} of them",
+                         quote(Short.Size), quote(Short.Pointer),
+                         libraryCallee(Short.Call), Short.ElementBytes))
+        .related(Full.Call->getBeginLoc(), "the whole size is given here")
+        .advise("multiply by the size of the element")
+        .fix(std::move(Fix));
+  }
+
+  llvm::DenseSet<const CallExpr *> Reported;
+};
+
+RegisterCheck<ByteCountCheck> Entry({"cuda-byte-count", CheckKind::Correctness,
+                                     CheckSide::Host});
+
+} // namespace
+} // namespace warplint

@@ -1,0 +1,220 @@
+#include "Checks/Host/GridFit.h"
+#include "Analysis/KernelModel.h"
+#include "Analysis/Trace/Traces.h"
+
+using namespace clang;
+
+namespace warplint {
+namespace {
+
+/// Stands for a block's extent that is only known at run time.
+constexpr int64_t AnyExtent = 32;
+
+bool isRemainder(const Stmt *S) {
+  const auto *Binary = dyn_cast<BinaryOperator>(S);
+  return Binary && Binary->getOpcode() == BO_Rem;
+}
+
+bool testsRemainder(const trace::Guard *Assumed) {
+  for (; Assumed->Parent; Assumed = Assumed->Parent)
+    if (contains(Assumed->Test->Code, isRemainder))
+      return true;
+  return false;
+}
+
+std::optional<ItemBound> asItemBound(const Poly &Condition, unsigned Axis,
+                                     const KernelModel &Model) {
+  const Atom *Less = Condition.asAtom();
+  if (!Less || Less->Is != Atom::Less)
+    return std::nullopt;
+  Poly Excess = Less->Operands[0] - Less->Operands[1];
+  const Atom *Block = Model.blockIdx(Axis), *Thread = Model.threadIdx(Axis);
+  std::optional<Poly> PerBlock = Excess.strideIn(Block);
+  Poly Items = Poly() - Excess.substitute(Block, 0).substitute(Thread, 0);
+  if (!PerBlock || PerBlock->terms().size() != 1 ||
+      PerBlock->terms()[0].Factor < 1 || Items.dependence() ||
+      !Excess.strideIn(Thread))
+    return std::nullopt;
+  return ItemBound{Items, *PerBlock, Less->Code};
+}
+
+bool isSize(const Atom *Part) {
+  return Part->Is < Atom::Divide && !isFloatCeiling(Part);
+}
+
+/// The values that \p Value is computed from, in the order of their atoms.
+std::vector<const Atom *> sizesOf(const Poly &Value) {
+  llvm::SmallSetVector<const Atom *, 8> Parts;
+  auto Add = [&](const Poly &From) {
+    for (const Poly::Term &Term : From.terms())
+      Parts.insert_range(Term.Atoms);
+  };
+  Add(Value);
+  std::vector<const Atom *> Sizes;
+  for (size_t Index = 0; Index < Parts.size(); ++Index) {
+    if (isSize(Parts[Index]))
+      Sizes.push_back(Parts[Index]);
+    else
+      llvm::for_each(Parts[Index]->Operands, Add);
+  }
+  llvm::sort(Sizes, [](auto *A, auto *B) { return A->Id < B->Id; });
+  return Sizes;
+}
+
+std::optional<int64_t> valueAt(const Poly &Value, ArrayRef<const Atom *> Sizes,
+                               int64_t Size) {
+  return evaluate(Value, [&](const Atom *Part) -> std::optional<int64_t> {
+    if (isSize(Part))
+      return llvm::is_contained(Sizes, Part) ? Size : AnyExtent;
+    if (!isFloatCeiling(Part))
+      return std::nullopt;
+    std::optional<int64_t> Top = valueAt(Part->Operands[0], Sizes, Size),
+                           Bottom = valueAt(Part->Operands[1], Sizes, Size);
+    if (!Top || Bottom < 1)
+      return std::nullopt;
+    return llvm::divideCeilSigned(*Top, *Bottom);
+  });
+}
+
+std::optional<Coverage> coverageOf(std::optional<int64_t> Items,
+                                   std::optional<int64_t> PerBlock,
+                                   std::optional<int64_t> Blocks) {
+  auto Fits = [](std::optional<int64_t> Count, int64_t Most) {
+    return Count > 0 && Count <= Most;
+  };
+  if (!Fits(Items, int64_t(1) << 48) || !Fits(PerBlock, INT32_MAX) ||
+      !Fits(Blocks, INT32_MAX))
+    return std::nullopt;
+  return Coverage{Items.value_or(0), PerBlock.value_or(0) * Blocks.value_or(0)};
+}
+
+struct LaunchRuns {
+  explicit LaunchRuns(DeviceAnalysis &Analysis) {
+    for (const trace::Trace &Run : Analysis.shared<trace::Traces>().onHost())
+      for (const trace::Launch &Each : Run.Launches)
+        ByCall[Each.Call].push_back(&Each);
+  }
+  std::map<const CallExpr *, std::vector<const trace::Launch *>> ByCall;
+};
+
+} // namespace
+
+std::optional<ItemBound> itemBoundOf(const FunctionDecl *Kernel, unsigned Axis,
+                                     DeviceAnalysis &Analysis) {
+  if (!Kernel->getBody())
+    return std::nullopt;
+  const KernelModel &Model = modelOf(Kernel, Analysis);
+  unsigned OnBlock = depends::on({LaunchVariable::BlockIdx, Axis});
+  if (!Model.Gap.empty() ||
+      llvm::any_of(Model.Observed, [&](const Evaluation &Use) {
+        return Use.Value.dependsOn(
+            depends::on({LaunchVariable::GridDim, Axis}));
+      }))
+    return std::nullopt;
+  std::optional<ItemBound> Found;
+  llvm::DenseSet<const Region *> Seen;
+  for (const Event &E : Model.Events) {
+    if (!E.isAccess() || E.Space == MemorySpace::Local ||
+        !Seen.insert(E.Within).second)
+      continue;
+    for (const Poly &Condition : E.conditions()) {
+      if (Condition.dependsOn(OnBlock) &&
+          Condition.dependsOn(depends::OnRound) &&
+          !Condition.dependsOn(depends::OnMemory))
+        return std::nullopt;
+      std::optional<ItemBound> Bound = asItemBound(Condition, Axis, Model);
+      if (!Bound)
+        continue;
+      // Of `i < n` and `i + 1 < n`, the first is the one that ends the work.
+      std::optional<int64_t> Gap =
+          Found ? (Bound->Items - Found->Items).asConstant() : 1;
+      if (!Gap || (Found && Bound->PerBlock != Found->PerBlock))
+        return std::nullopt;
+      if (*Gap > 0)
+        Found = Bound;
+    }
+  }
+  return Found;
+}
+
+std::optional<Coverage> coverageIn(const trace::Launch &Of, unsigned Axis,
+                                   const ItemBound &Bound) {
+  auto Known = [&](const Atom *Part) -> std::optional<int64_t> {
+    if (Part->Is == Atom::Builtin &&
+        Part->Launch.Which == LaunchVariable::BlockDim)
+      return Of.Block[Part->Launch.Axis].known();
+    const auto *Parameter = Part->Is == Atom::Input
+                                ? dyn_cast<ParmVarDecl>(Part->Variable)
+                                : nullptr;
+    if (!Parameter || !Parameter->getType()->isIntegerType() ||
+        Parameter->getFunctionScopeIndex() >= Of.Arguments.size())
+      return std::nullopt;
+    return Of.Arguments[Parameter->getFunctionScopeIndex()].known();
+  };
+  return coverageOf(evaluate(Bound.Items, Known),
+                    evaluate(Bound.PerBlock, Known), Of.Grid[Axis].known());
+}
+
+std::optional<GridAxis> GridAxis::of(const LaunchSite &Site, unsigned Axis,
+                                     const ItemBound &Bound) {
+  std::optional<Poly> Items = Site.translate(Bound.Items),
+                      PerBlock = Site.translate(Bound.PerBlock);
+  if (!Items || !PerBlock)
+    return std::nullopt;
+  GridAxis Found;
+  Found.Items = *Items;
+  Found.PerBlock = *PerBlock;
+  Found.Blocks = Site.GridExtents[Axis].Value;
+  Found.Sizes = sizesOf(*Items);
+  return Found;
+}
+
+bool GridAxis::isSizedBy(const GridAxis &Other) const {
+  std::vector<const Atom *> OfGrid = sizesOf(Blocks),
+                            OfBlock = sizesOf(PerBlock);
+  llvm::erase_if(OfGrid, [&](const Atom *Part) {
+    return llvm::is_contained(OfBlock, Part) &&
+           !llvm::is_contained(Other.Sizes, Part);
+  });
+  return !OfGrid.empty() && OfGrid == Other.Sizes;
+}
+
+bool GridAxis::sharesSizeWith(const GridAxis &Other) const {
+  return llvm::any_of(Sizes, [&](const Atom *Part) {
+    return llvm::is_contained(Other.Sizes, Part);
+  });
+}
+
+std::optional<Coverage> GridAxis::at(int64_t Size) const {
+  return coverageOf(valueAt(Items, Sizes, Size), valueAt(PerBlock, Sizes, Size),
+                    valueAt(Blocks, Sizes, Size));
+}
+
+ArrayRef<const trace::Launch *> runsOf(const LaunchSite &Site,
+                                       DeviceAnalysis &Analysis) {
+  return Analysis.shared<LaunchRuns>().ByCall[Site.Call];
+}
+
+bool isKeptEven(const LaunchSite &Site, const Poly &Items, const Poly &PerBlock,
+                DeviceAnalysis &Analysis) {
+  auto IsRounded = [](const Atom *Part) {
+    return Part->Is == Atom::Divide || Part->Is == Atom::BitAnd ||
+           Part->Is == Atom::ShiftLeft || Part->Is == Atom::ShiftRight;
+  };
+  if (Items.dividedBy(PerBlock) || Items.reaches(IsRounded))
+    return true;
+  return contains(Site.Caller->getBody(),
+                  [&](const Stmt *S) {
+                    return isRemainder(S) &&
+                           Items.reaches([&](const Atom *Part) {
+                             return Part->Variable &&
+                                    mentions(cast<BinaryOperator>(S)->getLHS(),
+                                             Part->Variable);
+                           });
+                  }) ||
+         llvm::any_of(runsOf(Site, Analysis), [](const trace::Launch *Each) {
+           return testsRemainder(Each->Assumed);
+         });
+}
+
+} // namespace warplint

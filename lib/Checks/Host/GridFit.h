@@ -1,0 +1,58 @@
+//===- How a launch's grid fits the items that its kernel tests for -------===//
+#pragma once
+
+#include "Analysis/LaunchSites.h"
+#include "Analysis/Trace/Trace.h"
+
+namespace warplint {
+
+/// The kernel works where `blockIdx * PerBlock + ... < Items` along one axis,
+/// and on nothing further. Both are in the kernel's own terms.
+struct ItemBound {
+  Poly Items, PerBlock;
+  /// The comparison.
+  const clang::Stmt *Test;
+};
+
+/// There is none if the kernel strides over the grid, or tests several bounds.
+std::optional<ItemBound> itemBoundOf(const clang::FunctionDecl *Kernel,
+                                     unsigned Axis, DeviceAnalysis &Analysis);
+
+/// The items of an axis, and how many of them the grid reaches.
+struct Coverage {
+  int64_t Items, Reached;
+};
+
+/// What the host's code gives for \p Bound in the run \p Of, if all is known.
+std::optional<Coverage> coverageIn(const trace::Launch &Of, unsigned Axis,
+                                   const ItemBound &Bound);
+
+/// One axis of a launch, in the host's values, which can be tried with sizes.
+class GridAxis {
+public:
+  static std::optional<GridAxis> of(const LaunchSite &Site, unsigned Axis,
+                                    const ItemBound &Bound);
+
+  /// Whether the grid is computed from just the sizes that \p Other counts.
+  bool isSizedBy(const GridAxis &Other) const;
+  bool sharesSizeWith(const GridAxis &Other) const;
+  unsigned sizeCount() const { return Sizes.size(); }
+  /// The coverage if every size that the items are computed from is \p Size.
+  std::optional<Coverage> at(int64_t Size) const;
+
+  Poly Items, PerBlock, Blocks;
+
+private:
+  std::vector<const Atom *> Sizes;
+};
+
+/// The executions of \p Site in the runs of the host's code.
+llvm::ArrayRef<const trace::Launch *> runsOf(const LaunchSite &Site,
+                                             DeviceAnalysis &Analysis);
+
+/// Whether the host makes \p Items a multiple of \p PerBlock or of something
+/// else, or tests for a remainder.
+bool isKeptEven(const LaunchSite &Site, const Poly &Items, const Poly &PerBlock,
+                DeviceAnalysis &Analysis);
+
+} // namespace warplint

@@ -1,0 +1,170 @@
+#include "Analysis/ValueSources.h"
+#include "Checks/Check.h"
+#include "Checks/Host/GridFit.h"
+
+using namespace clang;
+using namespace clang::ast_matchers;
+
+namespace warplint {
+namespace {
+
+/// Finds a launch that has too few threads for the items of its kernel.
+class ShortGridCheck : public Check {
+public:
+  using Check::Check;
+
+  void registerMatchers(MatchFinder *Finder) override {
+    Finder->addMatcher(translationUnitDecl(), this);
+  }
+
+private:
+  /// A multiple of any usual block, and a size that is a multiple of none.
+  static constexpr int64_t EvenSize = 4096, OddSize = 2003;
+  /// Inputs with more items than this are rare.
+  static constexpr int64_t ManyItems = int64_t(1) << 25;
+
+  struct Axis {
+    const LaunchSite &Site;
+    unsigned Index;
+    ItemBound Bound;
+    std::optional<GridAxis> Grid;
+  };
+
+  void inspect(const BoundNodes &) override {
+    for (const LaunchSite *Site : allLaunchSites(analysis())) {
+      SmallVector<Axis, 3> Axes;
+      for (unsigned Index : {0, 1, 2})
+        if (auto Bound = itemBoundOf(Site->Kernel, Index, analysis()))
+          Axes.push_back(
+              {*Site, Index, *Bound, GridAxis::of(*Site, Index, *Bound)});
+      for (const Axis &Along : Axes)
+        if (inspectAxis(Along, Axes))
+          break;
+    }
+  }
+
+  bool inspectAxis(const Axis &Along, ArrayRef<Axis> Axes) {
+    ArrayRef<const trace::Launch *> Runs = runsOf(Along.Site, analysis());
+    bool AreKnown = !Runs.empty();
+    for (const trace::Launch *Run : Runs) {
+      std::optional<Coverage> Known =
+          coverageIn(*Run, Along.Index, Along.Bound);
+      AreKnown &= Known.has_value();
+      if (Known && isShort(Known)) {
+        reportShort(Along, "it", *Known).advise(Enlarge);
+        return true;
+      }
+    }
+    if (AreKnown || !Along.Grid)
+      return false;
+    if (Along.Grid->isSizedBy(*Along.Grid))
+      return isCapped(Along, *Along.Grid) || fallsShort(Along, *Along.Grid);
+    for (const Axis &Other : Axes)
+      if (Other.Grid && Along.Grid->sizeCount() &&
+          Along.Grid->isSizedBy(*Other.Grid) &&
+          !Along.Grid->sharesSizeWith(*Other.Grid)) {
+        reportAt(Along,
+                 llvm::formatv("the grid's {0} is computed from the size that "
+                               "the kernel tests along {1}, so items are left "
+                               "out where the size along {0} is the larger",
+                               "xyz"[Along.Index], "xyz"[Other.Index]))
+            .advise("compute each axis of the grid from its own size");
+        return true;
+      }
+    return false;
+  }
+
+  /// `i <= n` lets one more thread pass than there are items.
+  static bool isShort(std::optional<Coverage> Of) {
+    return Of && Of->Reached + 1 < Of->Items;
+  }
+
+  bool isCapped(const Axis &Along, const GridAxis &Grid) {
+    int64_t Huge = int64_t(1) << (34 / Grid.sizeCount());
+    std::optional<Coverage> Large = Grid.at(Huge), Larger = Grid.at(2 * Huge);
+    if (!Large || !Larger || Large->Reached != Larger->Reached)
+      return false;
+    if (!isShort(Larger) || isTestedByHost(Along))
+      return true;
+    Report &Found =
+        reportAt(Along,
+                 llvm::formatv("the grid's {0} is capped and the kernel does "
+                               "not loop, so items past the first {1} are "
+                               "left out",
+                               "xyz"[Along.Index], Larger->Reached))
+            .advise("drop the cap, or let the kernel stride over the grid");
+    if (Larger->Reached >= ManyItems || Along.Index > 0 ||
+        !Grid.PerBlock.asConstant())
+      Found.lower("this supposes so large an input");
+    return true;
+  }
+
+  /// The host may turn large inputs away, or hand them over in parts.
+  bool isTestedByHost(const Axis &Along) const {
+    return analysis().enclosingLoop(Along.Site.Call) &&
+           Along.Grid->Items.terms().size() > 1;
+  }
+
+  bool fallsShort(const Axis &Along, const GridAxis &Grid) {
+    if (std::optional<Coverage> Even = Grid.at(EvenSize);
+        Even && isShort(Even)) {
+      reportShort(Along, "for some sizes it", *Even).advise(Enlarge);
+      return true;
+    }
+    std::optional<Coverage> Odd = Grid.at(OddSize);
+    if (!Odd || !isShort(Odd) ||
+        isKeptEven(Along.Site, Grid.Items, Grid.PerBlock, analysis()))
+      return false;
+    const Expr *Ceiling = ceilingOfInteger(Along);
+    Report &Found = reportShort(
+        Along,
+        Ceiling ? "the integer division in " + quote(Ceiling) +
+                      " has already rounded down, so for some sizes it"
+                : "it is rounded down, so for some sizes it",
+        *Odd);
+    Found.advise("round the number of blocks up");
+    if (!Ceiling)
+      Found.lower("that is right if the size is a multiple of the block");
+    return true;
+  }
+
+  const Expr *ceilingOfInteger(const Axis &Along) const {
+    const Expr *Written = Along.Site.GridExtents[Along.Index].Written;
+    const Expr *Found = nullptr;
+    if (Written)
+      walkSources(Written, analysis(), [&](const Expr *E) {
+        const auto *Call = dyn_cast<CallExpr>(E);
+        if (Call && libraryCallee(Call).starts_with("ceil") &&
+            Call->getNumArgs() == 1 &&
+            Call->getArg(0)->IgnoreParenCasts()->getType()->isIntegerType())
+          Found = Call;
+        return !Found;
+      });
+    return Found;
+  }
+
+  Report &reportShort(const Axis &Along, const Twine &Subject, Coverage Of) {
+    return reportAt(Along, llvm::formatv("the grid is too small along {0}: {1} "
+                                         "reaches {2} of {3} items",
+                                         "xyz"[Along.Index], Subject.str(),
+                                         Of.Reached, Of.Items));
+  }
+
+  Report &reportAt(const Axis &Along, const Twine &Message) {
+    Report &Found =
+        report(Along.Site.Call, Severity::Warning, Message).atMacroUse();
+    if (Along.Bound.Test)
+      Found.related(Along.Bound.Test->getBeginLoc(),
+                    "the kernel tests for its items here");
+    return Found;
+  }
+
+  static constexpr StringRef Enlarge =
+      "compute the grid from the number of items and the block, rounding up";
+};
+
+RegisterCheck<ShortGridCheck> Entry({"cuda-short-grid", CheckKind::Correctness,
+                                     CheckSide::Host});
+
+} // namespace
+} // namespace warplint
