@@ -15,7 +15,7 @@ __global__ void rowSums(Floats<2> x, Floats<1> sums, int columns) {
 __global__ void ownCells(Floats<2> x, Floats<2> y, at::PackedTensorAccessor<int, 1> order) {
   auto row = y[blockIdx.x];
   row[threadIdx.x] += x[blockIdx.x][threadIdx.x];
-  y[blockIdx.x][order[threadIdx.x]] += 1.5f * x[0][threadIdx.x];
+  y[blockIdx.x][order[threadIdx.x]] += 1.5f * x[blockIdx.x][threadIdx.x];
   if (threadIdx.x == 0)
     x[blockIdx.x][0] += 1;
 }
