@@ -113,14 +113,14 @@ static bool holdsUpBlock(const IfStmt *If, DeviceAnalysis &Analysis) {
 
 /// Whether \p Condition, which controls \p S, lets one thread through to it.
 static bool admitsOneThread(const Expr *Condition, const Stmt *S,
-                            DeviceAnalysis &Analysis) {
+                            bool OthersMayWait, DeviceAnalysis &Analysis) {
   const auto *If = dyn_cast_or_null<IfStmt>(Analysis.parentOf(Condition));
   if (!If)
     return false;
   if (Analysis.isWithin(S, If))
     return picksOneThread(Condition, Analysis.isWithin(S, If->getThen()),
                           Analysis) &&
-           !holdsUpBlock(If, Analysis);
+           (OthersMayWait || !holdsUpBlock(If, Analysis));
   const Stmt *Last = If->getThen();
   if (const auto *Block = dyn_cast<CompoundStmt>(Last))
     Last = Block->body_back();
@@ -129,13 +129,13 @@ static bool admitsOneThread(const Expr *Condition, const Stmt *S,
          picksOneThread(Condition, /*Outcome=*/false, Analysis);
 }
 
-bool Relevance::isOneThread(const Stmt *S, unsigned Depth) {
+bool Relevance::isOneThread(const Stmt *S, bool OthersMayWait, unsigned Depth) {
   const FunctionDecl *Function = Analysis.functionOf(S);
   for (const Expr *Condition : Analysis.controllingConditions(S, Scope::Block))
-    if (admitsOneThread(Condition, S, Analysis))
+    if (admitsOneThread(Condition, S, OthersMayWait, Analysis))
       return true;
   // The entry also ends recursion.
-  if (auto [Known, IsNew] = OneThread.try_emplace(Function);
+  if (auto [Known, IsNew] = OneThread[OthersMayWait].try_emplace(Function);
       !IsNew || Depth > MaxNesting)
     return Known->second;
   auto IsLoneLaunch = [&](const CUDAKernelCallExpr *Launch) {
@@ -148,9 +148,9 @@ bool Relevance::isOneThread(const Stmt *S, unsigned Depth) {
                 llvm::all_of(Analysis.launchesOf(Function), IsLoneLaunch)
           : !Analysis.hasUnknownCallers(Function) &&
                 llvm::all_of(Analysis.callsOf(Function), [&](const Expr *Call) {
-                  return isOneThread(Call, Depth + 1);
+                  return isOneThread(Call, OthersMayWait, Depth + 1);
                 });
-  return OneThread[Function] = IsAlone;
+  return OneThread[OthersMayWait][Function] = IsAlone;
 }
 
 bool Relevance::onlyPrepares(const FunctionDecl *Function) {
@@ -164,7 +164,7 @@ bool Relevance::onlyPrepares(const FunctionDecl *Function) {
 }
 
 bool Relevance::runsOnceInOneThread(const Stmt *Code) {
-  return Analysis.loopDepth(Code) == 0 && isOneThread(Code, 0) &&
+  return Analysis.loopDepth(Code) == 0 && runsInOneThread(Code) &&
          !contains(Code, isLoop) &&
          Code != Analysis.functionOf(Code)->getBody();
 }

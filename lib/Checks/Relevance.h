@@ -19,14 +19,18 @@ public:
   /// Whether the kernels that run \p Function are named like ones that prepare
   /// data, as `initWeights` is. A program seldom launches those often.
   bool onlyPrepares(const clang::FunctionDecl *Function);
-  bool runsInOneThread(const clang::Stmt *Code) { return isOneThread(Code, 0); }
+  /// Code for which the block waits at a barrier costs the whole block's time,
+  /// so it counts only with \p OthersMayWait.
+  bool runsInOneThread(const clang::Stmt *Code, bool OthersMayWait = false) {
+    return isOneThread(Code, OthersMayWait, 0);
+  }
 
 private:
   bool isRoot(const clang::FunctionDecl *Function) const;
-  bool isOneThread(const clang::Stmt *S, unsigned Depth);
+  bool isOneThread(const clang::Stmt *S, bool OthersMayWait, unsigned Depth);
 
   DeviceAnalysis &Analysis;
-  llvm::DenseMap<const clang::FunctionDecl *, bool> Used, OneThread;
+  llvm::DenseMap<const clang::FunctionDecl *, bool> Used, OneThread[2];
 };
 
 } // namespace warplint

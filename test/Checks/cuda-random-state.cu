@@ -73,6 +73,7 @@ __global__ void first_thread(curandState *states, float *x, int seed) {
   x[position()] = by_value(own);
   if (threadIdx.x == 0)
     x[blockIdx.x] = curand_uniform(&states[blockIdx.x]);
+  __syncthreads();
 }
 
 __global__ void block_each(curandState *states, float *x) {

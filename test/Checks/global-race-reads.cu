@@ -125,6 +125,13 @@ __global__ void other_member(float4 *p, int n) {
     p[i].w = p[i + 1].x;
 }
 
+__global__ void give_up(float *x, int *failed) {
+  if (*failed)
+    return;
+  if (position() == 0 && x[0] < 0)
+    *failed = 1;
+}
+
 void fine(float *x, float *y, int *k, unsigned *done, float4 *p, int n, int colour) {
   int blocks = (n + 255) / 256;
   red_black<<<blocks, 256>>>(x, n, colour);
@@ -134,5 +141,6 @@ void fine(float *x, float *y, int *k, unsigned *done, float4 *p, int n, int colo
   last_block<<<blocks, 256>>>(x, y, done);
   same_value<<<blocks, 256>>>(x, y, 3);
   upper_half<<<blocks, 256>>>(x, n);
+  give_up<<<blocks, 256>>>(x, k);
   other_member<<<blocks, 256>>>(p, n);
 }

@@ -150,7 +150,8 @@ private:
         for (const Side &Store : {Cell->First, Cell->Last}) {
           GlobalRace Met{Store, {&User.Run, &E, Thread}};
           if (!Racing.contains(Store.Access->Code) && isUnordered(Met, User) &&
-              isLikely(Met) && !storesAlike(Met, *Cell, User)) {
+              isLikely(Met) && !raisesFlag(Met) &&
+              !storesAlike(Met, *Cell, User)) {
             Racing.insert(Store.Access->Code);
             Found.push_back(Met);
           }
@@ -184,6 +185,13 @@ private:
            (Use.Address.common(Use.Under.Active) && Met.Store.Thread <= Near) ||
            (Met.isBetweenBlocks() && Met.Store.Thread <= Near &&
             Met.Use.Thread <= Near);
+  }
+
+  /// `if (failed) *stop = 1` is meant to be seen by others at any time.
+  static bool raisesFlag(const GlobalRace &Met) {
+    const Event &Store = *Met.Store.Access;
+    return Met.Use.Access->Is == Event::Read && Store.Is == Event::Write &&
+           Store.Data.known() && (Store.Under.Assumed->Sources & FromData);
   }
 
   /// A read cannot tell apart threads that all store the same value.
