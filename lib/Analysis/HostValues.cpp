@@ -183,9 +183,13 @@ HostValues::Origin HostValues::originOf(const Expr *Use,
   QualType Type = Variable->getType();
   if (!Variable->hasLocalStorage() || Type->isReferenceType()) {
     const Expr *Fixed = settledDefinition(Variable, Analysis);
-    return {Variable->isLocalVarDecl() && !Type.isConstQualified() ? nullptr
-                                                                   : Fixed,
-            false,
+    // A static local keeps what the first call gave it.
+    bool IsStale = Variable->isLocalVarDecl() &&
+                   (!Type.isConstQualified() ||
+                    (Fixed && Variable->isStaticLocal() &&
+                     (Fixed->isValueDependent() ||
+                      !Fixed->isEvaluatable(Analysis.context()))));
+    return {IsStale ? nullptr : Fixed, false,
             Type.getNonReferenceType().isConstQualified() ||
                 Analysis.isWithin(Use, Launch) ||
                 (!Type->isReferenceType() && !Type.isVolatileQualified() &&

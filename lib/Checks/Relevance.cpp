@@ -153,14 +153,16 @@ bool Relevance::isOneThread(const Stmt *S, bool OthersMayWait, unsigned Depth) {
   return OneThread[OthersMayWait][Function] = IsAlone;
 }
 
+bool isNamedLikeSetup(const FunctionDecl *Function) {
+  static const llvm::Regex Verb(
+      "(^|_)([Ii]nit(iali[sz]e)?|[Rr]eset|[Ss]etup)([A-Z_0-9]|$)");
+  return Verb.match(Function->getNameAsString());
+}
+
 bool Relevance::onlyPrepares(const FunctionDecl *Function) {
-  llvm::Regex Verb("(^|_)([Ii]nit(iali[sz]e)?|[Rr]eset|[Ss]etup)([A-Z_0-9]|$)");
   std::vector<const FunctionDecl *> Kernels =
       Analysis.kernelsReaching(Function);
-  return !Kernels.empty() &&
-         llvm::all_of(Kernels, [&](const FunctionDecl *Kernel) {
-           return Verb.match(Kernel->getNameAsString());
-         });
+  return !Kernels.empty() && llvm::all_of(Kernels, isNamedLikeSetup);
 }
 
 bool Relevance::runsOnceInOneThread(const Stmt *Code) {

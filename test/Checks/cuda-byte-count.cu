@@ -49,7 +49,28 @@ void values(float *x, int *k, int n) {
   // FIXED: cudaMemset(k, 0, n * sizeof(int));
 }
 
+struct Settings {
+  float values[8];
+};
+__constant__ Settings settings;
+__constant__ float weights[16];
+__device__ float *table;
+
+void variables(Settings *host, const float *more, const double *wide) {
+  cudaMemcpyToSymbol(settings, &host, sizeof(Settings)); // warning manual: this copies 32 bytes, but 'host' is a pointer and has 8
+  cudaMemcpyToSymbol(weights, more, 20 * sizeof(float)); // warning manual: 'weights' has 64
+  cudaMemcpyToSymbol(table, more, 20 * sizeof(float)); // warning manual: copy what it points to
+  int total;
+  cudaMemcpy(&total, wide, sizeof(double), cudaMemcpyDeviceToHost); // warning manual: 'total' has 4
+}
+
 // Near misses.
+
+void whole(Settings *host, float *more) {
+  cudaMemcpyToSymbol(settings, host, sizeof(Settings));
+  cudaMemcpyToSymbol(table, &more, sizeof(more));
+  cudaMemcpyFromSymbol(more, weights, sizeof(weights));
+}
 
 void fine(float *x, unsigned *k, long long *wide, bool *flags, float2 *pairs, void *raw, int n) {
   cudaMemset(x, 0.0f, n * sizeof(float));

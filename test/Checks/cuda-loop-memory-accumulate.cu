@@ -154,3 +154,12 @@ __global__ void fieldsByReference(float2 *out, const float *x, int n) {
     right -= x[k]; // warning unsafe
   }
 }
+
+// A search updates once, on its way out.
+__global__ void remove_one(int *counts, const int *keys, int key, int n) {
+  for (int k = 0; k < n; ++k)
+    if (keys[k] == key) {
+      counts[threadIdx.x] -= 1;
+      break;
+    }
+}

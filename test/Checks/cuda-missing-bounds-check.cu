@@ -198,3 +198,14 @@ __global__ void in_groups(bool *found, int n) {
     found[first + i] = true;
 }
 void run_in_groups(bool *found, int n) { in_groups<<<(n + 127) / 128, 128>>>(found, n); }
+
+__global__ void one_too_many(unsigned *starts, size_t first, size_t n) {
+  size_t i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i > n)
+    return;
+  starts[first + i]++; // warning manual: the test lets an extra thread reach
+}
+
+void any_block(unsigned *starts, size_t first, size_t n, size_t threads) {
+  one_too_many<<<(n + threads - 1) / threads, threads>>>(starts, first, n);
+}

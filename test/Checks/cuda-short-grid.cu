@@ -31,6 +31,15 @@ void rounded_down(float *x, int n, int threads) {
   scale<<<n / 256, 256>>>(x, n); // note manual: that is right if the size is a multiple of the block
 }
 
+__global__ void untested(float *x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+
+void meant_to_round(float *x, int n) {
+  untested<<<ceil(n / 256), 256>>>(x); // warning manual: the grid has no block for the last items along x
+  untested<<<ceilf(n / 256), 256>>>(x); // warning manual: has already rounded down
+  untested<<<ceil((n + 255) / 256), 256>>>(x);
+  untested<<<n / 256, 256>>>(x);
+}
+
 void other_block(float *x, int n) {
   scale<<<(n + 511) / 512, 256>>>(x, n); // warning manual: reaches 2048 of 4096 items
   scale<<<ceilf(n / 512.0f), 256>>>(x, n); // warning manual: reaches 2048 of 4096 items

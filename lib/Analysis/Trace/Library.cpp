@@ -134,6 +134,13 @@ std::optional<Value> Machine::callKnown(const Invocation &Call) {
   // Each thread gets memory of its own.
   if (Name == "malloc" || Name.ends_with("alloca"))
     return freshInEachThread();
+  if (Name == "curand_init" && Call.Arguments.back().Base &&
+      Call.Arguments.back().Base->Space == MemorySpace::Global) {
+    store(Call.Arguments.back(),
+          Call.Written.back()->getType()->getPointeeType(), freshInEachThread(),
+          Call.Code);
+    return Value();
+  }
   QualType First = Call.Written[0]->getType();
   if (First->isPointerType() && Name.starts_with("atomic") && !Call.Receiver)
     return callAtomic(Call);

@@ -35,13 +35,14 @@ public:
           !isSizedForItems(E, IsSplit))
         continue;
       const Expr *Code = cast<Expr>(E.Code)->IgnoreParenImpCasts();
-      bool IsTested = llvm::any_of(E.conditions(), [&](const Poly &Condition) {
+      size_t Tests = llvm::count_if(E.conditions(), [&](const Poly &Condition) {
         return Condition.dependsOn(
             depends::on({LaunchVariable::BlockIdx, Axis}) | depends::OnMemory |
             depends::OnUnknown);
       });
-      if (!IsTested || (Short && isMadeByExtraThread(Code, *Short)))
-        return UnguardedAccess{Code, Site.Call, Axis, IsTested, bound()};
+      if (!Tests || (Short ? isMadeByExtraThread(Code, *Short)
+                           : Tests == 1 && passesOneExtra(E)))
+        return UnguardedAccess{Code, Site.Call, Axis, Tests > 0, bound()};
     }
     return std::nullopt;
   }
@@ -157,6 +158,16 @@ private:
         Analysis.definitionOf(Pointer->IgnoreParenCasts())->IgnoreParenCasts());
     return isa_and_nonnull<CXXMethodDecl>(Callee) && Callee->getIdentifier() &&
            Callee->getName().ends_with("data_ptr");
+  }
+
+  /// Whether \p E lies under `i <= n`.
+  bool passesOneExtra(const Event &E) const {
+    std::optional<ItemBound> Bound = itemBoundOf(Site.Kernel, Axis, Analysis);
+    return Bound && Site.translate(Bound->Items) == Items + 1 &&
+           llvm::any_of(E.conditions(), [&](const Poly &Condition) {
+             return Condition.asAtom() &&
+                    Condition.asAtom()->Code == Bound->Test;
+           });
   }
 
   /// An access that only the extra threads make is meant for them, and one to

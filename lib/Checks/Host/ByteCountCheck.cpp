@@ -1,6 +1,7 @@
 #include "Analysis/LaunchSites.h"
 #include "Analysis/ValueSources.h"
 #include "Checks/Check.h"
+#include "Checks/Host/HostCode.h"
 #include "Edit/Operands.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -50,8 +51,9 @@ public:
 private:
   void inspect(const BoundNodes &) override {
     llvm::MapVector<const ValueDecl *, std::vector<Sized>> ByBuffer;
-    for (const BoundNodes &Nodes : match(callExpr().bind("call"), context())) {
-      const auto *Call = Nodes.getNodeAs<CallExpr>("call");
+    for (const CallExpr *Call : analysis().shared<HostCalls>().all()) {
+      if (Call->containsErrors() || inspectVariables(Call))
+        continue;
       SmallVector<Sized, 2> Buffers = buffersOf(Call);
       if (Buffers.empty() || inspectFill(Buffers[0]) || inspectSizeof(Buffers))
         continue;
@@ -63,12 +65,52 @@ private:
       inspectBuffer(Name, Calls);
   }
 
+  /// A copy from or to a variable that is smaller than what is copied.
+  bool inspectVariables(const CallExpr *Call) {
+    StringRef Name = libraryCallee(Call);
+    Name.consume_back("Async");
+    if (!llvm::is_contained(
+            {"cudaMemcpy", "cudaMemcpyToSymbol", "cudaMemcpyFromSymbol"},
+            Name) ||
+        Call->getNumArgs() < 3 ||
+        !analysis().controllingConditions(Call).empty())
+      return false;
+    std::optional<int64_t> Bytes = constantValue(Call->getArg(2), context());
+    for (unsigned Index : {0, 1}) {
+      const Expr *Given = Call->getArg(Index)->IgnoreParenCasts();
+      const auto *Address = dyn_cast<UnaryOperator>(Given);
+      bool IsAddress = Address && Address->getOpcode() == UO_AddrOf;
+      const VarDecl *Whole =
+          asVariable(IsAddress ? Address->getSubExpr() : Given);
+      bool IsSymbol = Name.ends_with(Index ? "FromSymbol" : "ToSymbol");
+      if (!Whole || Whole->getType()->isReferenceType() ||
+          Whole->isInvalidDecl() ||
+          !(IsAddress || Whole->getType()->isArrayType() ||
+            (IsSymbol && (Whole->hasAttr<CUDAConstantAttr>() ||
+                          Whole->hasAttr<CUDADeviceAttr>()))))
+        continue;
+      if (int64_t Room = bytesOf(Whole->getType()); Room && Bytes > Room) {
+        report(Call, Severity::Warning,
+               llvm::formatv(
+                   "this copies {0} bytes, but '{1}'{2} has {3}",
+                   Bytes.value_or(0), Whole->getName(),
+                   Whole->getType()->isPointerType() ? " is a pointer and" : "",
+                   Room))
+            .atMacroUse()
+            .related(Whole->getLocation(), "it is declared here")
+            .advise(Whole->getType()->isPointerType()
+                        ? "copy what it points to"
+                        : "copy no more than its size");
+        return true;
+      }
+    }
+    return false;
+  }
+
   SmallVector<Sized, 2> buffersOf(const CallExpr *Call) const {
     Action Does = actionOf(Call);
     unsigned SizeIndex = Does == Action::Allocate ? 1 : 2;
-    if (Does == Action::None || Call->getNumArgs() <= SizeIndex ||
-        Call->containsErrors() || !analysis().functionOf(Call) ||
-        analysis().functionOf(Call)->isDependentContext())
+    if (Does == Action::None || Call->getNumArgs() <= SizeIndex)
       return {};
     SmallVector<Sized, 2> Buffers;
     for (unsigned Index = 0; Index <= (Does == Action::Copy); ++Index) {

@@ -37,15 +37,47 @@ std::vector<const CallExpr *> callsIn(const Stmt *Code) {
   return Calls;
 }
 
-HostCalls::HostCalls(DeviceAnalysis &Analysis) {
+const Stmt *statementOf(const Stmt *Code, DeviceAnalysis &Analysis) {
+  for (const Stmt *Parent; (Parent = Analysis.parentOf(Code)); Code = Parent) {
+    if (isa<CompoundStmt>(Parent) && Parent->getBeginLoc().isFileID())
+      return Code;
+    const auto *If = dyn_cast<IfStmt>(Parent);
+    bool IsPlain =
+        isa<Expr, DeclStmt, CompoundStmt>(Parent) ||
+        (isa<DoStmt>(Parent) && Analysis.enclosingLoop(Code) != Parent);
+    if (If ? If->getCond() != Code : !IsPlain)
+      break;
+  }
+  return nullptr;
+}
+
+HostCalls::HostCalls(DeviceAnalysis &Analysis) : Analysis(Analysis) {
   for (const BoundNodes &Nodes :
        match(callExpr().bind("call"), Analysis.context())) {
     const auto *Call = Nodes.getNodeAs<CallExpr>("call");
     const FunctionDecl *Callee = Call->getDirectCallee();
     const FunctionDecl *Caller = Analysis.functionOf(Call);
-    if (Callee && Caller && !Caller->isDependentContext())
-      Calls[Callee->getCanonicalDecl()].push_back(Call);
+    if (!Callee || !Caller || Caller->isDependentContext())
+      continue;
+    Calls[Callee->getCanonicalDecl()].push_back(Call);
+    All.push_back(Call);
   }
+}
+
+Repetition HostCalls::repetitionOf(const FunctionDecl *Function) const {
+  Repetition Found = Repetition::None;
+  llvm::SmallSetVector<const FunctionDecl *, 8> Callers;
+  Callers.insert(Function);
+  for (size_t Index = 0; Index < Callers.size(); ++Index) {
+    if (!Callers[Index]->isMain() && callsOf(Callers[Index]).empty())
+      Found = Repetition::Unknown;
+    for (const CallExpr *Call : callsOf(Callers[Index])) {
+      if (Analysis.enclosingLoop(Call))
+        return Repetition::Seen;
+      Callers.insert(Analysis.functionOf(Call));
+    }
+  }
+  return Found;
 }
 
 ArrayRef<const CallExpr *>

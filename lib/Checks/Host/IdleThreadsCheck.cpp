@@ -25,16 +25,20 @@ private:
   /// With fewer blocks, each finds an idle part of the GPU anyway.
   static constexpr int64_t ManyBlocks = 8192;
   static constexpr int64_t LeastExcess = 8;
+  /// One block gets through fewer items in about the time of a launch.
+  static constexpr int64_t ManyItems = 1 << 16;
 
   void inspect(const BoundNodes &) override {
     llvm::DenseSet<const FunctionDecl *> Reported;
     for (const LaunchSite *Site : allLaunchSites(analysis())) {
-      if (!Site->Kernel->getBody() || Reported.contains(Site->Kernel) ||
-          !hasManyThreads(*Site))
+      if (!Site->Kernel->getBody() || Reported.contains(Site->Kernel))
         continue;
-      Report *Found = reportRepeats(*Site);
-      Found = Found ? Found : reportExcess(*Site);
-      Found = Found ? Found : reportPartWarps(*Site);
+      Report *Found = reportOneBlock(*Site);
+      if (!Found && hasManyThreads(*Site)) {
+        Found = reportRepeats(*Site);
+        Found = Found ? Found : reportExcess(*Site);
+        Found = Found ? Found : reportPartWarps(*Site);
+      }
       if (!Found)
         continue;
       Reported.insert(Site->Kernel);
@@ -123,9 +127,45 @@ private:
     return nullptr;
   }
 
+  /// One block that strides over items which have nothing to do with each
+  /// other.
+  Report *reportOneBlock(const LaunchSite &Site) {
+    if (Site.grid().size() != 1 || Site.block().size() == 1 ||
+        !threadMapOf(Site.Kernel, analysis()).Cooperation.empty())
+      return nullptr;
+    const KernelModel &Model = modelOf(Site.Kernel, analysis());
+    for (const Region &Loop : Model.Regions)
+      for (const Induction &Counter : Loop.Inductions) {
+        if (!Counter.Start.has(Model.threadIdx(0)) ||
+            !Counter.Step.has(Model.blockDim(0)))
+          continue;
+        std::optional<Poly> Items = upperBoundIn(
+            Loop.Condition, Counter.Start + Counter.Step * Poly(Loop.Round));
+        Items = Items ? Site.translate(*Items) : Items;
+        if (!Items || Items->asConstant().value_or(ManyItems) < ManyItems)
+          continue;
+        Report &Found =
+            report(Site.Call, Severity::Warning,
+                   "one block works through all items of '" +
+                       Site.Kernel->getNameAsString() +
+                       "', so all multiprocessors but one are idle")
+                .advise("launch a block for each part of the items");
+        if (!Items->asConstant())
+          Found.lower("it matters only for many thousands of items");
+        return &Found;
+      }
+    return nullptr;
+  }
+
   Report *reportPartWarps(const LaunchSite &Site) {
     uint64_t Threads = Site.block().size();
-    if (!Threads || Threads > WarpSize / 2)
+    // Instances for several blocks are picked to fit the input.
+    if (!Threads || Threads > WarpSize / 2 ||
+        llvm::any_of(instancesOf(Site.Kernel, analysis()),
+                     [&](const FunctionDecl *Each) {
+                       return commonBlockOf(Each, analysis()).size() >=
+                              WarpSize;
+                     }))
       return nullptr;
     Report &Found =
         report(Site.Call, Severity::Warning,
@@ -139,6 +179,8 @@ private:
       if (Found.Fixes.empty())
         for (FixBuilder &Fix : fixesFromRewrite(Rewrite, Site.Kernel, Unit))
           Found.fix(std::move(Fix));
+    if (Threads > 1)
+      Found.lower("it matters only if the grid fills the GPU");
     return &Found;
   }
 

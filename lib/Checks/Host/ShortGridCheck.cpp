@@ -1,3 +1,4 @@
+#include "Analysis/KernelModel.h"
 #include "Analysis/ValueSources.h"
 #include "Checks/Check.h"
 #include "Checks/Host/GridFit.h"
@@ -37,10 +38,50 @@ private:
         if (auto Bound = itemBoundOf(Site->Kernel, Index, analysis()))
           Axes.push_back(
               {*Site, Index, *Bound, GridAxis::of(*Site, Index, *Bound)});
-      for (const Axis &Along : Axes)
-        if (inspectAxis(Along, Axes))
-          break;
+      if (llvm::none_of(Axes, [&](const Axis &Along) {
+            return inspectAxis(Along, Axes);
+          }))
+        inspectCeilings(*Site);
     }
+  }
+
+  /// `ceil(n / 256)` shows what was meant, whatever the kernel tests.
+  void inspectCeilings(const LaunchSite &Site) {
+    for (auto [Index, Blocks] : llvm::enumerate(Site.GridExtents)) {
+      const Expr *Ceiling = ceilingOfInteger(Blocks);
+      bool IsOfFloat = Blocks.RoundedUp && Blocks.RoundedUp->Divisor == 1;
+      const Atom *Quotient =
+          (IsOfFloat ? Blocks.RoundedUp->Dividend : Blocks.Value).asAtom();
+      if (!Ceiling || (Blocks.RoundedUp && !IsOfFloat) || !Quotient ||
+          Quotient->Is != Atom::Divide || mayStride(Site.Kernel, Index) ||
+          isKeptEven(Site, Quotient->Operands[0], Quotient->Operands[1],
+                     analysis()) ||
+          llvm::any_of(runsOf(Site, analysis()),
+                       [Index = Index](const trace::Launch *Run) {
+                         return Run->Grid[Index].known();
+                       }))
+        continue;
+      report(Site.Call, Severity::Warning,
+             llvm::formatv(
+                 "the integer division in {0} has already rounded "
+                 "down, so the grid has no block for the last items along {1}",
+                 quote(Ceiling), "xyz"[Index]))
+          .atMacroUse()
+          .advise("round the number of blocks up");
+      return;
+    }
+  }
+
+  bool mayStride(const FunctionDecl *Kernel, unsigned Index) const {
+    return !Kernel->getBody() ||
+           llvm::any_of(
+               modelOf(Kernel, analysis()).Regions, [&](const Region &Loop) {
+                 return llvm::any_of(
+                     Loop.Inductions, [&](const Induction &Counter) {
+                       return Counter.Step.dependsOn(
+                           depends::on({LaunchVariable::GridDim, Index}));
+                     });
+               });
   }
 
   bool inspectAxis(const Axis &Along, ArrayRef<Axis> Axes) {
@@ -115,7 +156,7 @@ private:
     if (!Odd || !isShort(Odd) ||
         isKeptEven(Along.Site, Grid.Items, Grid.PerBlock, analysis()))
       return false;
-    const Expr *Ceiling = ceilingOfInteger(Along);
+    const Expr *Ceiling = ceilingOfInteger(Along.Site.GridExtents[Along.Index]);
     Report &Found = reportShort(
         Along,
         Ceiling ? "the integer division in " + quote(Ceiling) +
@@ -128,8 +169,8 @@ private:
     return true;
   }
 
-  const Expr *ceilingOfInteger(const Axis &Along) const {
-    const Expr *Written = Along.Site.GridExtents[Along.Index].Written;
+  const Expr *ceilingOfInteger(const Extent &Blocks) const {
+    const Expr *Written = Blocks.Written;
     const Expr *Found = nullptr;
     if (Written)
       walkSources(Written, analysis(), [&](const Expr *E) {

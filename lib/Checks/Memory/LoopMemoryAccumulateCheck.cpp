@@ -30,9 +30,20 @@ private:
     llvm::MapVector<const Stmt *, std::vector<Accumulator>> ByLoop;
     for (Accumulator &Sum :
          accumulatorsIn(Body, analysis(), build().RestrictParameters))
-      ByLoop[Sum.Loop].push_back(std::move(Sum));
+      if (!endsLoop(Sum))
+        ByLoop[Sum.Loop].push_back(std::move(Sum));
     for (const auto &[Loop, Sums] : ByLoop)
       reportLoop(Loop, Sums);
+  }
+
+  /// An update on the way out, as when a search has found its item, is made
+  /// once.
+  bool endsLoop(const Accumulator &Sum) const {
+    const auto *Block =
+        dyn_cast_or_null<CompoundStmt>(analysis().parentOf(Sum.Update));
+    return Block && analysis().enclosingLoop(Sum.Update) == Sum.Loop &&
+           isa<ReturnStmt, BreakStmt>(Block->body_back()) &&
+           !isa<SwitchCase, SwitchStmt>(analysis().parentOf(Block));
   }
 
   /// A loop's accumulators share one fix: separate ones would collide.

@@ -134,6 +134,14 @@ void WarpAccessCheck::reportCause(ArrayRef<MemoryAccess> Accesses,
                        return followsOwnData(Condition, analysis());
                      }))
       Found.lower("the data decide how often that happens");
+    // A block of three axes is seldom as wide as a warp.
+    if (Found.Level == Severity::Warning && Sample.IsShapeAssumed &&
+        Sample.State.Block.Extent[2] != 1 &&
+        hasSource(Accesses[Place.Index].LValue, analysis(), [](const Expr *E) {
+          return asLaunchVariable(E) ==
+                 LaunchVariable{LaunchVariable::ThreadIdx, 2};
+        }))
+      Found.lower("this supposes a block that is a warp wide");
   }
 }
 

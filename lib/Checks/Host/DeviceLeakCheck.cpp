@@ -1,0 +1,170 @@
+#include "Checks/Check.h"
+#include "Checks/Host/HostCode.h"
+#include "Checks/Host/LocalBuffers.h"
+#include "Checks/Relevance.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace clang;
+using namespace clang::ast_matchers;
+
+namespace warplint {
+namespace {
+
+/// Finds memory of the runtime that a function allocates for itself and loses.
+class DeviceLeakCheck : public Check {
+public:
+  using Check::Check;
+
+  void registerMatchers(MatchFinder *Finder) override {
+    Finder->addMatcher(translationUnitDecl(), this);
+  }
+
+private:
+  /// A program can lose this much in many calls before it notices.
+  static constexpr int64_t FewBytes = 1 << 16;
+
+  void inspect(const BoundNodes &) override {
+    llvm::MapVector<const FunctionDecl *, SmallVector<const LocalBuffer *>>
+        Lost;
+    for (const LocalBuffer &Buffer : analysis().shared<LocalBuffers>().All)
+      if (isLost(Buffer))
+        Lost[analysis().functionOf(Buffer.Allocation)].push_back(&Buffer);
+    for (const auto &[Function, Buffers] : Lost)
+      if (!endsContext(Function) ||
+          llvm::any_of(Buffers, [&](auto *Each) { return loopOf(*Each); }))
+        reportLost(Function, Buffers);
+  }
+
+  /// The loop that allocates \p Buffer in each of its rounds.
+  const Stmt *loopOf(const LocalBuffer &Buffer) const {
+    const Stmt *Loop = analysis().enclosingLoop(Buffer.Allocation);
+    for (const Stmt *S = Buffer.Allocation; Loop && S != Loop;
+         S = analysis().parentOf(S))
+      if (const auto *If = dyn_cast<IfStmt>(S);
+          isa<SwitchStmt>(S) ||
+          (If && !analysis().isWithin(Buffer.Allocation, If->getCond())))
+        return nullptr;
+    return Loop && !contains(Loop, llvm::IsaPred<BreakStmt, ContinueStmt>)
+               ? Loop
+               : nullptr;
+  }
+
+  bool isLost(const LocalBuffer &Buffer) const {
+    const Stmt *Loop = loopOf(Buffer);
+    // Memory that is never used may be there to fill the device.
+    return !Buffer.Mentions.empty() && !Buffer.has(PointerUse::Escape) &&
+           llvm::none_of(
+               Buffer.Mentions, [&](const LocalBuffer::Mention &Each) {
+                 return llvm::any_of(Each.Uses, [&](const PointerUse &Use) {
+                   return Use.Is == PointerUse::Free &&
+                          (!Loop || Use.Code != userCallOf(Each.Name) ||
+                           analysis().isWithin(Each.Name, Loop));
+                 });
+               });
+  }
+
+  const Stmt *userCallOf(const Stmt *Name) const {
+    while (Name && !isa<CallExpr>(Name))
+      Name = analysis().parentOf(Name);
+    return Name;
+  }
+
+  static bool endsContext(const FunctionDecl *Function) {
+    return Function->isMain() || Function->isNoReturn() ||
+           llvm::any_of(callsIn(Function->getBody()), [](const CallExpr *Call) {
+             return llvm::is_contained({"cudaDeviceReset", "cudaThreadExit"},
+                                       libraryCallee(Call));
+           });
+  }
+
+  void reportLost(const FunctionDecl *Function,
+                  ArrayRef<const LocalBuffer *> Buffers) {
+    auto Weight = [&](const LocalBuffer *Each) {
+      return std::pair(
+          loopOf(*Each) != nullptr,
+          constantValue(Each->Size, context()).value_or(INT64_MAX));
+    };
+    const LocalBuffer &Lead = **llvm::max_element(
+        Buffers, [&](auto *A, auto *B) { return Weight(A) < Weight(B); });
+    Repetition Runs =
+        loopOf(Lead) ? Repetition::Seen
+                     : analysis().shared<HostCalls>().repetitionOf(Function);
+    if (Runs == Repetition::None)
+      return;
+    std::string Others =
+        Buffers.size() == 1 ? ""
+        : Buffers.size() == 2
+            ? ", and so is one more buffer"
+            : llvm::formatv(", and so are {0} more buffers", Buffers.size() - 1)
+                  .str();
+    Report &Found =
+        report(Lead.Allocation, Severity::Warning,
+               llvm::formatv("'{0}' is allocated in each {1} and not freed{2}",
+                             Lead.Pointer->getName(),
+                             loopOf(Lead) ? "round" : "call", Others))
+            .atMacroUse()
+            .advise("free it after its last use, or allocate it once");
+    FixBuilder Fix =
+        startFix(analysis().functionOf(Lead.Allocation)->getBody());
+    for (const LocalBuffer *Each : Buffers) {
+      if (Each != &Lead)
+        Found.related(Each->Allocation->getBeginLoc(),
+                      "'" + Each->Pointer->getName() + "' is allocated here");
+      freeAfterLastUse(*Each, Fix);
+    }
+    Fix.summarize("free after the last use");
+    Fix.unsafeUnless("the host may wait for the device there");
+    Found.fix(std::move(Fix));
+    if (Runs != Repetition::Seen &&
+        (Weight(&Lead).second < FewBytes || isNamedLikeSetup(Function)))
+      Found.lower("it matters only if the function runs often");
+  }
+
+  void freeAfterLastUse(const LocalBuffer &Buffer, FixBuilder &Fix) const {
+    const Stmt *First = statementOf(Buffer.Allocation, analysis());
+    const auto *Block = dyn_cast_or_null<CompoundStmt>(
+        First ? analysis().parentOf(First) : nullptr);
+    // Another local may still hold the pointer, so the block's end is the
+    // place.
+    if (!Block || Buffer.has(PointerUse::Free) ||
+        Block != analysis().parentOf(declarationOf(Buffer.Pointer, Block)))
+      return Fix.giveUp(
+          "the pointer is used outside the block that allocates it");
+    const Stmt *Last = Block->body_back();
+    const auto *Return = dyn_cast<ReturnStmt>(Last);
+    bool IsSettled =
+        !Return || !Return->getRetValue() ||
+        (!analysis().effectsOf(Return->getRetValue()).ReadsMemory &&
+         analysis().isPure(Return->getRetValue()));
+    if (!IsSettled || analysis().hasLabels(analysis().functionOf(Block)) ||
+        llvm::any_of(Buffer.Mentions, [&](const LocalBuffer::Mention &Each) {
+          return assignedBy(analysis().parentOf(Each.Name)) == Each.Name;
+        }))
+      return Fix.giveUp("no one place comes after all uses");
+    std::string Free = llvm::formatv(
+        "{0}({1}{2});", Buffer.isPinned() ? "cudaFreeHost" : "cudaFree",
+        Buffer.Pointer->getType()->getPointeeType().hasQualifiers() ? "(void *)"
+                                                                    : "",
+        Buffer.Pointer->getName());
+    if (isa<ReturnStmt, BreakStmt, ContinueStmt>(Last))
+      Fix.insertStatementBefore(Last, Free);
+    else
+      Fix.insertStatementAfter(Last, Free);
+  }
+
+  /// The statement of \p Block that declares \p Local, or else the block.
+  static const Stmt *declarationOf(const VarDecl *Local,
+                                   const CompoundStmt *Block) {
+    const auto *Found = llvm::find_if(Block->body(), [&](const Stmt *S) {
+      const auto *Declaration = dyn_cast<DeclStmt>(S);
+      return Declaration && llvm::is_contained(Declaration->decls(), Local);
+    });
+    return Found == Block->body_end() ? Block : *Found;
+  }
+};
+
+RegisterCheck<DeviceLeakCheck> Entry({"cuda-device-leak",
+                                      CheckKind::Correctness, CheckSide::Host});
+
+} // namespace
+} // namespace warplint
