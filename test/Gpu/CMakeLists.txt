@@ -5,7 +5,7 @@ set_target_properties(time-plan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURR
 
 set(environment TIME_PLAN=$<TARGET_FILE:time-plan> NVCC=${WARPLINT_NVCC}
   PATH=$<TARGET_FILE_DIR:warplint-run>:$ENV{PATH})
-foreach(suite replay launches sampling pytorch commands)
+foreach(suite replay launches sampling pytorch commands symptoms)
   add_test(NAME gpu-${suite} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set_tests_properties(gpu-${suite} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
     ENVIRONMENT "${environment}")
