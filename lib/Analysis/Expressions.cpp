@@ -150,6 +150,8 @@ const VarDecl *containingVariable(const Expr *LValue) {
 }
 
 const Expr *assignedBy(const Stmt *S) {
+  if (!S)
+    return nullptr;
   if (const auto *Binary = dyn_cast<BinaryOperator>(S))
     return Binary->isAssignmentOp() ? Binary->getLHS() : nullptr;
   if (const auto *Unary = dyn_cast<UnaryOperator>(S))

@@ -48,7 +48,7 @@ bool isSameExpr(const clang::Expr *A, const clang::Expr *B,
 const clang::VarDecl *containingVariable(const clang::Expr *LValue);
 
 /// What an assignment, compound assignment, `++` or `--` writes to, be the
-/// operator built in or overloaded. Null for any other statement.
+/// operator built in or overloaded. Null for any other statement, or none.
 const clang::Expr *assignedBy(const clang::Stmt *S);
 
 /// The object of `a.b` or `a->b`, resolved or not. Null for anything else.

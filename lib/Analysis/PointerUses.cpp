@@ -38,7 +38,8 @@ public:
   void follow(const Expr *E, bool IsPlace) {
     const Stmt *Parent = Analysis.parentOf(E);
     const auto *Outer = dyn_cast_or_null<Expr>(Parent);
-    if (--StepsLeft < 0 || !Parent || (Outer && Outer->containsErrors()))
+    if (--StepsLeft < 0 || !Parent ||
+        (Outer && (Outer->containsErrors() || Outer->getType().isNull())))
       return add(PointerUse::Escape, E);
     if (isa<ParenExpr, FullExpr, MaterializeTemporaryExpr>(Parent))
       return follow(Outer, IsPlace);

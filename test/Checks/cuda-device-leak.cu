@@ -121,6 +121,12 @@ void in_lambda(int n) {
   finish();
 }
 
+void in_generic_lambda(int n) {
+  float *x;
+  cudaMalloc(&x, n);
+  [&](auto kind) { decltype(kind) owner(x); }(x);
+}
+
 static void once(int n) {
   float *x;
   cudaMalloc(&x, n);

@@ -26,6 +26,14 @@ __global__ void too_early(const float *x, float *parts, float *result) {
       *result += parts[k];
 }
 
+__device__ float *block_results;
+
+__global__ void behind_pointer(const float *x, float *result) {
+  block_results[blockIdx.x] = x[blockIdx.x];
+  if (atomicAdd(&done, 1) == gridDim.x - 1) // warning safe: the store to 'block_results[blockIdx.x]'
+    *result = block_results[0];
+}
+
 // Near misses.
 
 __global__ void fenced(const float *x, float *parts, float *result) {

@@ -34,6 +34,8 @@ void crop(float *to, const float *from, int width, int pitch, int height) {
 // Near misses.
 
 void fine(thrust::device_vector<float> &v, float **rows, float *x, float *host, int n) {
+  for (; n > 1000;)
+    v[--n] = 0;
   for (int i = 0; i < 3; ++i)
     v[i] = 0;
   for (int i = 0; i < n; ++i)

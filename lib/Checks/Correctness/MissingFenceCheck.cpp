@@ -1,3 +1,4 @@
+#include "Analysis/AccessPattern.h"
 #include "Analysis/KernelModel.h"
 #include "Analysis/ValueSources.h"
 #include "Checks/Check.h"
@@ -64,6 +65,20 @@ private:
     return Found;
   }
 
+  /// A pointer in a `__device__` variable is loaded anew for each access.
+  static bool isSameArray(const Event &A, const Event &B) {
+    auto GlobalOf = [](const Event &E) {
+      const auto *Code = dyn_cast<Expr>(E.Code);
+      const auto *Named = dyn_cast_or_null<VarDecl>(
+          Code ? arrayOf(Code->IgnoreParenImpCasts()) : nullptr);
+      return Named && Named->hasGlobalStorage() && !E.Type->isPointerType()
+                 ? Named
+                 : nullptr;
+    };
+    return (A.Address.base() && A.Address.base() == B.Address.base()) ||
+           (GlobalOf(A) && GlobalOf(A) == GlobalOf(B));
+  }
+
   bool inspectCount(const CallExpr *Count, const KernelModel &Model) {
     std::vector<const Event *> At = Model.eventsAt(Count);
     if (!Model.Gap.empty() || At.size() != 1 ||
@@ -74,13 +89,12 @@ private:
     for (const Event &Store : llvm::reverse(Events.take_front(Index))) {
       if (Store.Is == Event::Fence || Store.Is == Event::Opaque)
         return false;
-      const Atom *Buffer =
-          Store.Is == Event::Store ? Store.Address.base() : nullptr;
-      if (!Buffer || Store.Space != MemorySpace::Global ||
+      if (Store.Is != Event::Store || Store.Space == MemorySpace::Shared ||
+          Store.Space == MemorySpace::Local ||
           !Store.Address.dependsOn(depends::OnBlockIdx))
         continue;
       for (const Event &Load : Events.drop_front(Index))
-        if (Load.Is == Event::Load && Load.Address.base() == Buffer &&
+        if (Load.Is == Event::Load && isSameArray(Load, Store) &&
             !Load.Address.dependsOn(depends::OnBlockIdx)) {
           reportCount(Count, Store, Load);
           return true;
@@ -92,11 +106,12 @@ private:
   void reportCount(const CallExpr *Count, const Event &Store,
                    const Event &Load) {
     const Stmt *Statement = Count;
-    while (!isa<CompoundStmt>(analysis().parentOf(Statement)) &&
+    while (analysis().parentOf(Statement) &&
+           !isa<CompoundStmt>(analysis().parentOf(Statement)) &&
            !analysis().isWithin(Store.Code, analysis().parentOf(Statement)))
       Statement = analysis().parentOf(Statement);
     FixBuilder Fix = startFix(Statement);
-    if (!isa<CompoundStmt>(analysis().parentOf(Statement)) ||
+    if (!isa_and_nonnull<CompoundStmt>(analysis().parentOf(Statement)) ||
         isa<SwitchCase>(Statement))
       Fix.giveUp("the store and the count share a statement");
     Fix.insertStatementBefore(Statement, "__threadfence();");
