@@ -64,8 +64,14 @@ static std::string spell(const Formula &F, bool IsOperand = false) {
 std::string describeLaunch(const LaunchChange &Change) {
   std::vector<std::string> Parts;
   auto Add = [&](const Formula &Old, const Formula &New) {
-    if (!(Old == New))
-      Parts.push_back(spell(Old) + " = " + spell(New));
+    if (Old == New)
+      return;
+    // A search for a divisor is a loop in the edit, and pages as a formula.
+    constexpr size_t MaxLength = 120;
+    std::string Text = spell(New);
+    Parts.push_back(spell(Old) + (Text.size() > MaxLength
+                                      ? " is worked out by the host"
+                                      : " = " + Text));
   };
   for (auto [Axis, New] : enumerate(Change.Grid))
     Add(Formula::grid(Axis), New);

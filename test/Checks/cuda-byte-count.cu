@@ -56,10 +56,11 @@ __constant__ Settings settings;
 __constant__ float weights[16];
 __device__ float *table;
 
-void variables(Settings *host, const float *more, const double *wide) {
-  cudaMemcpyToSymbol(settings, &host, sizeof(Settings)); // warning manual: this copies 32 bytes, but 'host' is a pointer and has 8
+void variables(Settings *host, const float *more, const double *wide, int n) {
+  cudaMemset(&more, 0, n * sizeof(float)); // warning manual: the pointer 'more' itself
+  cudaMemcpyToSymbol(settings, &host, sizeof(Settings)); // warning manual: this is given the pointer 'host' itself, which has 8 bytes, for 'sizeof(Settings)'
   cudaMemcpyToSymbol(weights, more, 20 * sizeof(float)); // warning manual: 'weights' has 64
-  cudaMemcpyToSymbol(table, more, 20 * sizeof(float)); // warning manual: copy what it points to
+  cudaMemcpyToSymbol(table, more, 20 * sizeof(float)); // warning manual: pass what it points to
   int total;
   cudaMemcpy(&total, wide, sizeof(double), cudaMemcpyDeviceToHost); // warning manual: 'total' has 4
 }

@@ -1,4 +1,6 @@
 // RUN: %check cuda-idle-threads %s --nvcc
+// RUN: (warplint --checks=-*,cuda-idle-threads %s -- -arch=sm_90 || true) | FileCheck %s --check-prefix=TEXT
+// TEXT: new launch: gridDim.x is worked out by the host, blockDim.y is worked out by the host{{$}}
 
 __global__ void one_each(float *x, int n) { x[blockIdx.x] *= 2; }
 

@@ -27,6 +27,17 @@ __global__ void one_of_two(float *x, int n) {
   x[threadIdx.x] = sum;
 }
 
+__constant__ float both[256];
+
+__global__ void both_ways(float *x, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) {
+    sum += both[threadIdx.x + k]; // warning manual: a loop that reads it at one address would become slower
+    sum *= both[k];
+  }
+  x[threadIdx.x] = sum;
+}
+
 // Near misses.
 
 __constant__ float weights[256];

@@ -65,13 +65,13 @@ private:
       inspectBuffer(Name, Calls);
   }
 
-  /// A copy from or to a variable that is smaller than what is copied.
+  /// A call on a variable that is smaller than the size that it is given.
   bool inspectVariables(const CallExpr *Call) {
     StringRef Name = libraryCallee(Call);
     Name.consume_back("Async");
-    if (!llvm::is_contained(
-            {"cudaMemcpy", "cudaMemcpyToSymbol", "cudaMemcpyFromSymbol"},
-            Name) ||
+    if (!llvm::is_contained({"cudaMemset", "cudaMemcpy", "cudaMemcpyToSymbol",
+                             "cudaMemcpyFromSymbol"},
+                            Name) ||
         Call->getNumArgs() < 3 ||
         !analysis().controllingConditions(Call).empty())
       return false;
@@ -89,20 +89,25 @@ private:
             (IsSymbol && (Whole->hasAttr<CUDAConstantAttr>() ||
                           Whole->hasAttr<CUDADeviceAttr>()))))
         continue;
-      if (int64_t Room = bytesOf(Whole->getType()); Room && Bytes > Room) {
-        report(Call, Severity::Warning,
-               llvm::formatv(
-                   "this copies {0} bytes, but '{1}'{2} has {3}",
-                   Bytes.value_or(0), Whole->getName(),
-                   Whole->getType()->isPointerType() ? " is a pointer and" : "",
-                   Room))
-            .atMacroUse()
-            .related(Whole->getLocation(), "it is declared here")
-            .advise(Whole->getType()->isPointerType()
-                        ? "copy what it points to"
-                        : "copy no more than its size");
-        return true;
-      }
+      int64_t Room = bytesOf(Whole->getType());
+      bool IsPointer = Whole->getType()->isPointerType();
+      if (!Room || !(Bytes ? *Bytes > Room
+                           : IsPointer && asBinary(Call->getArg(2), BO_Mul)))
+        continue;
+      report(Call, Severity::Warning,
+             IsPointer
+                 ? llvm::formatv("this is given the pointer '{0}' itself, "
+                                 "which has {1} bytes, for {2}",
+                                 Whole->getName(), Room, quote(Call->getArg(2)))
+                       .str()
+                 : llvm::formatv("this covers {0} bytes, but '{1}' has {2}",
+                                 Bytes.value_or(0), Whole->getName(), Room)
+                       .str())
+          .atMacroUse()
+          .related(Whole->getLocation(), "it is declared here")
+          .advise(IsPointer ? "pass what it points to"
+                            : "give no more than its size");
+      return true;
     }
     return false;
   }

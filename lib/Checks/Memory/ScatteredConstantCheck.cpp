@@ -1,5 +1,6 @@
 #include "Analysis/ValueSources.h"
 #include "Checks/Memory/WarpAccessCheck.h"
+#include "Edit/Operands.h"
 #include "clang/AST/Attr.h"
 #include <set>
 
@@ -12,6 +13,8 @@ namespace {
 constexpr unsigned LeastAddresses = 8;
 /// Data that index a smaller table mostly name a kind, which neighbours share.
 constexpr uint64_t LeastEntries = 256;
+/// Each address takes two cycles, in which eight instructions could issue.
+constexpr double AddressCost = 8;
 
 /// Finds a table in constant memory that the lanes of a warp read in different
 /// places. It serves them one after another.
@@ -41,7 +44,7 @@ private:
                               quote(Access.LValue),
                               Samples.empty() ? "up to " : "", Addresses),
                 "",
-                (Addresses - 1) * cost::SharedAccess,
+                (Addresses - 1) * AddressCost,
                 Saving::Extra};
   }
 
@@ -101,6 +104,8 @@ private:
       Fix.giveUp("it is declared in several places");
     else if (sharesDeclaration(Table))
       Fix.giveUp("other variables share its declaration");
+    else if (isAlsoBroadcast(Table))
+      Fix.giveUp("a loop that reads it at one address would become slower");
     Fix.replace(Keyword,
                 qualifierOf<CUDADeviceAttr>(Table) ? "" : "__device__");
     Fix.summarize("declare '" + Table->getName() + "' as '__device__'");
@@ -108,6 +113,20 @@ private:
     Found.related(Table->getLocation(), "it is declared here")
         .advise("keep '" + Table->getName() + "' in global or shared memory")
         .fix(std::move(Fix));
+  }
+
+  bool isAlsoBroadcast(const VarDecl *Table) const {
+    return llvm::any_of(analysis().usesOf(Table), [&](const Expr *Use) {
+      if (!analysis().runsOnDevice(Use))
+        return false;
+      const Expr *Element = nullptr;
+      for (const Stmt *User = userOf(Use, analysis());
+           isa_and_nonnull<ArraySubscriptExpr, MemberExpr>(User);
+           User = userOf(Element, analysis()))
+        Element = cast<Expr>(User);
+      return Element && analysis().loopDepth(Use) > 0 &&
+             analysis().addressUniformity(Element).isUniformIn(Scope::Warp);
+    });
   }
 
   static bool sharesDeclaration(const VarDecl *Table) {
