@@ -76,7 +76,11 @@ private:
     const MemoryAccess &Access = Accesses[Index];
     if (Best.Cause)
       Rewrites.offer(Found, *Best.Cause, rootOf(Access, Sample), Unit);
-    StringRef Doubt = doubtAbout(Access, Sample, Stride, !Found.Fixes.empty());
+    StringRef Doubt =
+        doubtAbout(Access, Sample, Stride,
+                   !Found.Fixes.empty() ||
+                       (Best.Cause == CoalescingFixes::Cause::SwappedAxes &&
+                        onlyGainBySwap(Accesses)));
     if (!Doubt.empty())
       Found.lower(Doubt);
     if (!Sample.State.Calls.empty())
@@ -92,7 +96,7 @@ private:
 
   /// Why a change may not be worth its while, or nothing.
   StringRef doubtAbout(const MemoryAccess &Access, const WarpAccess &Sample,
-                       const IndexForm &Stride, bool HasRewrite) const {
+                       const IndexForm &Stride, bool HasPlainRemedy) const {
     std::optional<int64_t> Bytes = Stride.asConstant();
     if (!Bytes &&
         isNamedLike(Stride.terms()[0].Symbols,
@@ -104,7 +108,7 @@ private:
     if (Bytes && !analysis().loopDepth(Access.LValue) &&
         !followsSecondAxis(Access, Sample))
       return "it costs little unless the records are many";
-    if (!HasRewrite)
+    if (!HasPlainRemedy)
       return "a new order of work pays only if the array is large";
     if (!spansGrid(Stride, Sample))
       return "it costs little if a block's rows stay in the cache";
@@ -299,16 +303,50 @@ private:
                          Sample.describeBlock());
   }
 
-  /// Whether the elements would be adjacent if warps ran along threadIdx.y.
-  bool followsSecondAxis(const MemoryAccess &Access, WarpAccess Sample) const {
+  /// \p Sample as it would be if warps ran along threadIdx.y.
+  std::optional<WarpAccess> withAxesSwapped(const MemoryAccess &Access,
+                                            WarpAccess Sample) const {
     std::swap(Sample.State.Thread[0], Sample.State.Thread[1]);
     WarpEvaluator::Value Address =
         WarpEvaluator(analysis(), Sample.State).addressOf(Access.LValue);
     if (!Address)
-      return false;
+      return std::nullopt;
     Sample.Address = *Address;
-    std::optional<IndexForm> Stride = laneStrideOf(Sample);
+    return Sample;
+  }
+
+  /// Whether the elements would then be adjacent.
+  bool followsSecondAxis(const MemoryAccess &Access,
+                         const WarpAccess &Sample) const {
+    std::optional<WarpAccess> Swapped = withAxesSwapped(Access, Sample);
+    std::optional<IndexForm> Stride =
+        Swapped ? laneStrideOf(*Swapped) : std::nullopt;
     return Stride && Stride->asConstant() == Access.Bytes;
+  }
+
+  /// Whether a swap of the axes mends a load and a store, and scatters no
+  /// access. A transpose has one side that would lose.
+  bool onlyGainBySwap(ArrayRef<MemoryAccess> Accesses) {
+    auto [Entry, IsNew] = GainsBySwap.try_emplace(Accesses[0].LValue, false);
+    if (!IsNew)
+      return Entry->second;
+    bool Mends[2] = {};
+    for (const MemoryAccess &Access : Accesses) {
+      if (!Access.Bytes ||
+          analysis().spaceOf(Access.LValue) == MemorySpace::Local)
+        continue;
+      for (const WarpAccess &Sample :
+           sampleWarps(Access, analysis(), [](const WarpAccess &Each) {
+             return Each.State.Round == 0;
+           })) {
+        std::optional<WarpAccess> Swapped = withAxesSwapped(Access, Sample);
+        if (isScattered(Sample))
+          Mends[Access.Writes] |= followsSecondAxis(Access, Sample);
+        else if (!Swapped || isScattered(*Swapped))
+          return false;
+      }
+    }
+    return Entry->second = Mends[0] && Mends[1];
   }
 
   struct Remedy {
@@ -351,6 +389,8 @@ private:
   EditedUnit &Unit;
   CoalescingFixes Rewrites;
   llvm::DenseMap<const FunctionDecl *, bool> UsesShared;
+  /// By a function's first access.
+  llvm::DenseMap<const Expr *, bool> GainsBySwap;
   std::optional<bool> UnitUsesShared;
 };
 

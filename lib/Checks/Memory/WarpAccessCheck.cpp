@@ -11,6 +11,7 @@ namespace warplint {
 /// Code beside loops that are nested this much deeper takes no time to speak
 /// of.
 constexpr unsigned OutweighingLoops = 2;
+constexpr unsigned NarrowBlock = 4;
 /// More lines than this with one array and one cause share a finding.
 constexpr size_t MaxSeparateLines = 2;
 constexpr size_t MaxRelatedLines = 8;
@@ -45,6 +46,14 @@ void WarpAccessCheck::inspectFunction(const FunctionDecl *Function) {
   for (const MemoryAccess &Access : Accesses)
     Deepest = std::max(Deepest, analysis().loopDepth(Access.LValue));
 
+  // The warps of a narrow block run down its other axes.
+  bool IsNarrow =
+      llvm::any_of(blockShapes(Function, analysis()), [](Shape Block) {
+        return Block.Extent[0] && Block.Extent[0] <= NarrowBlock &&
+               Block.size() > Block.Extent[0];
+      });
+  Scope Lanes = IsNarrow ? Scope::Block : Scope::Warp;
+
   llvm::DenseMap<const Decl *, unsigned> LastLine;
   using Cause = std::pair<const Decl *, std::string>;
   llvm::MapVector<Cause, std::vector<Costly>, std::map<Cause, unsigned>>
@@ -53,9 +62,8 @@ void WarpAccessCheck::inspectFunction(const FunctionDecl *Function) {
     const Expr *LValue = Access.LValue;
     unsigned Depth = analysis().loopDepth(LValue);
     if (!Access.Bytes ||
-        (!ReportAll &&
-         (Depth + OutweighingLoops <= Deepest ||
-          !analysis().addressUniformity(LValue).variesIn(Scope::Warp))))
+        (!ReportAll && (Depth + OutweighingLoops <= Deepest ||
+                        !analysis().addressUniformity(LValue).variesIn(Lanes))))
       continue;
     unsigned Line = context().getSourceManager().getExpansionLineNumber(
         LValue->getBeginLoc());
