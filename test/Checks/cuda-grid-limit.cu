@@ -99,3 +99,11 @@ void pick_badly(int kind) {
     launch_bounded<64>();
   }
 }
+
+__global__ void either_order(float *x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
+
+void swapped(float *x, int n) {
+  either_order<<<256, (n + 255) / 256>>>(x); // warning manual: a launch names its grid first
+  either_order<<<(n + 255) / 256, 256>>>(x);
+  either_order<<<4, (n + 3) / 4>>>(x);
+}

@@ -6,7 +6,7 @@ __global__ void total(const float *x, float *parts, float *result) {
   __shared__ bool is_last;
   if (threadIdx.x == 0) {
     parts[blockIdx.x] = x[blockIdx.x];
-    unsigned ticket = atomicInc(&done, gridDim.x); // warning safe: no fence lies between the store to 'parts[blockIdx.x]' and this count
+    unsigned ticket = atomicInc(&done, gridDim.x); // warning unsafe: no fence lies between the store to 'parts[blockIdx.x]' and this count
     // FIXED: parts[blockIdx.x] = x[blockIdx.x];
     // FIXED-NEXT: __threadfence();
     // FIXED-NEXT: unsigned ticket
@@ -21,7 +21,7 @@ __global__ void too_early(const float *x, float *parts, float *result) {
   __threadfence();
   parts[blockIdx.x] = x[blockIdx.x];
   unsigned last = gridDim.x - 1;
-  if (last == atomicAdd(&done, 1)) // warning safe: the last block may read an older value
+  if (last == atomicAdd(&done, 1)) // warning unsafe: the last block may read an older value
     for (int k = 0; k <= last; ++k)
       *result += parts[k];
 }
@@ -30,7 +30,7 @@ __device__ float *block_results;
 
 __global__ void behind_pointer(const float *x, float *result) {
   block_results[blockIdx.x] = x[blockIdx.x];
-  if (atomicAdd(&done, 1) == gridDim.x - 1) // warning safe: the store to 'block_results[blockIdx.x]'
+  if (atomicAdd(&done, 1) == gridDim.x - 1) // warning unsafe: the store to 'block_results[blockIdx.x]'
     *result = block_results[0];
 }
 
