@@ -28,6 +28,7 @@ struct Builtin {
 extern const __device__ Builtin threadIdx, blockIdx, blockDim, gridDim;
 int cudaConfigureCall(dim3, dim3, unsigned long = 0, void * = 0);
 int __cudaPushCallConfiguration(dim3, dim3, unsigned long = 0, void * = 0);
+float ceilf(float);
 __device__ int2 make_int2(int, int);
 __device__ int min(int, int), max(int, int), atomicAdd(int *, int);
 __device__ float sqrtf(float), powf(float, float);

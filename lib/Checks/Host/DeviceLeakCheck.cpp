@@ -22,6 +22,7 @@ public:
 private:
   /// A program can lose this much in many calls before it notices.
   static constexpr int64_t FewBytes = 1 << 16;
+  static constexpr size_t MaxListed = 32;
 
   void inspect(const BoundNodes &) override {
     llvm::MapVector<const FunctionDecl *, SmallVector<const LocalBuffer *>>
@@ -44,9 +45,12 @@ private:
           isa<SwitchStmt>(S) ||
           (If && !analysis().isWithin(Buffer.Allocation, If->getCond())))
         return nullptr;
-    return Loop && !contains(Loop, llvm::IsaPred<BreakStmt, ContinueStmt>)
-               ? Loop
-               : nullptr;
+    if (!Loop)
+      return nullptr;
+    auto [Entry, IsNew] = Jumps.try_emplace(Loop);
+    if (IsNew)
+      Entry->second = contains(Loop, llvm::IsaPred<BreakStmt, ContinueStmt>);
+    return Entry->second ? nullptr : Loop;
   }
 
   bool isLost(const LocalBuffer &Buffer) const {
@@ -106,7 +110,9 @@ private:
             .advise("free it after its last use, or allocate it once");
     FixBuilder Fix =
         startFix(analysis().functionOf(Lead.Allocation)->getBody());
-    for (const LocalBuffer *Each : Buffers) {
+    if (Buffers.size() > MaxListed)
+      Fix.giveUp("there are too many buffers");
+    for (const LocalBuffer *Each : Buffers.take_front(MaxListed)) {
       if (Each != &Lead)
         Found.related(Each->Allocation->getBeginLoc(),
                       "'" + Each->Pointer->getName() + "' is allocated here");
@@ -161,6 +167,8 @@ private:
     });
     return Found == Block->body_end() ? Block : *Found;
   }
+
+  mutable llvm::DenseMap<const Stmt *, bool> Jumps;
 };
 
 RegisterCheck<DeviceLeakCheck> Entry({"cuda-device-leak",

@@ -24,6 +24,7 @@ private:
 
   void inspect(const BoundNodes &) override {
     llvm::DenseSet<const FunctionDecl *> Reported;
+    llvm::DenseSet<const Stmt *> Judged;
     for (const CallExpr *Call : analysis().shared<HostCalls>().all()) {
       const auto *Loop =
           dyn_cast_or_null<ForStmt>(analysis().enclosingLoop(Call));
@@ -32,7 +33,8 @@ private:
       bool IsElement = Counter && (touchesDeviceVector(Call) ||
                                    copiesElement(Call, Counter));
       if (!Counter || !(IsElement || copiesRow(Call, Counter)) ||
-          analysis().runsOnDevice(Call) || !isLong(Loop) || !onlyMoves(Loop) ||
+          analysis().runsOnDevice(Call) || !Judged.insert(Loop).second ||
+          !isLong(Loop) || !onlyMoves(Loop) ||
           !Reported.insert(analysis().functionOf(Call)).second)
         continue;
       Report &Found =
