@@ -153,7 +153,7 @@ bool Relevance::isOneThread(const Stmt *S, bool OthersMayWait, unsigned Depth) {
   return OneThread[OthersMayWait][Function] = IsAlone;
 }
 
-bool isNamedLikeSetup(const FunctionDecl *Function) {
+static bool isNamedLikeSetup(const FunctionDecl *Function) {
   static const llvm::Regex Verb(
       "(^|_)([Ii]nit(iali[sz]e)?|[Rr]eset|[Ss]etup)([A-Z_0-9]|$)");
   return Verb.match(Function->getNameAsString());

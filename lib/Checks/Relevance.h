@@ -5,9 +5,6 @@
 
 namespace warplint {
 
-/// Whether its name has a word such as `init`.
-bool isNamedLikeSetup(const clang::FunctionDecl *Function);
-
 /// Tells the device code in which a finding would be pointless, or a guess.
 class Relevance {
 public:

@@ -33,7 +33,12 @@ int several(int n) {
   return n;
 }
 
-void small() {
+void for_caller(float *x, const float *host, int n) {
+  cudaMalloc(&x, n * sizeof(float)); // warning manual: 'x' is passed by value, so the caller never gets this memory
+  cudaMemcpy(x, host, n * sizeof(float), cudaMemcpyHostToDevice);
+}
+
+void seldom() {
   float *x;
   cudaMalloc(&x, sizeof(float)); // note unsafe: only if the function runs often
   scale<<<1, 1>>>(x);
@@ -53,11 +58,12 @@ void steps(int n) {
     cudaMalloc(&work, 128); // warning manual: 'work' is allocated in each round
     scale<<<1, 32>>>(work);
     result();
+    transform(nullptr, several(n));
   }
   cudaFree(work);
 }
 
-void *exported[] = {(void *)transform, (void *)several, (void *)small, (void *)steps};
+void *exported[] = {(void *)for_caller, (void *)seldom, (void *)steps};
 
 // Near misses.
 
@@ -138,4 +144,9 @@ int main(int n, char **) {
   cudaMalloc(&x, n);
   scale<<<1, 32>>>(x);
   once(n);
+  for (int k = 0; k < 3; ++k) {
+    float *y;
+    cudaMalloc(&y, n);
+    scale<<<1, 32>>>(y);
+  }
 }

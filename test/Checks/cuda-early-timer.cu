@@ -66,6 +66,13 @@ long waited(float *x, float *host) {
   return clock() - start + first + second + third + fourth;
 }
 
+#define STOP(time) { cudaEventSynchronize(stop); cudaEventElapsedTime(&time, start, stop); }
+
+void in_one_macro(float *x, float &time, cudaEvent_t start, cudaEvent_t stop) {
+  step<<<1, 32>>>(x);
+  STOP(time);
+}
+
 long only_starts(float *x) {
   step<<<1, 32>>>(x);
   return clock();

@@ -348,3 +348,9 @@ __global__ void move_halo(float *out, int left) {
     b[threadIdx.x] = b[threadIdx.x + 2]; // warning manual
 }
 void run_move_halo(float *out, int left) { move_halo<<<1, 64>>>(out, left); }
+
+// Another file may launch it with blocks of one thread.
+__global__ void serial(int *out) {
+  __shared__ int steps;
+  steps += out[blockIdx.x]; // note manual: a kernel that never reads 'threadIdx' may have one thread in a block
+}

@@ -33,9 +33,17 @@ void rounded_down(float *x, int n, int threads) {
 
 __global__ void untested(float *x) { x[blockIdx.x * blockDim.x + threadIdx.x] = 0; }
 
+__global__ void two_tests(float *x, int n, int m) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n && i < m)
+    x[i] = 0;
+}
+
 void meant_to_round(float *x, int n) {
-  untested<<<ceil(n / 256), 256>>>(x); // warning manual: the grid has no block for the last items along x
-  untested<<<ceilf(n / 256), 256>>>(x); // warning manual: has already rounded down
+  two_tests<<<ceil(n / 256), 256>>>(x, n, n); // warning manual: the grid has no block for the last items along x
+  scale<<<n / 10, 10>>>(x, n); // note manual: it is rounded down
+  untested<<<ceil(n / 256), 256>>>(x); // note manual: a multiple of the block
+  untested<<<ceilf(n / 256), 256>>>(x); // note manual: has already rounded down
   untested<<<ceil((n + 255) / 256), 256>>>(x);
   untested<<<n / 256, 256>>>(x);
 }
@@ -121,4 +129,15 @@ void fine(float *x, int n, int width, int height, int blocks) {
 void tested(float *x, int n) {
   if (n % 256 == 0)
     scale<<<n / 256, 256>>>(x, n);
+}
+
+__global__ void in_layers(float *x) {
+  int z = blockIdx.z * blockDim.z + threadIdx.z;
+  if (z < 96)
+    x[z] = 0;
+}
+
+void unrelated(float *x, int n, int threads) {
+  scale<<<(n + 255) / 256, threads>>>(x, n);
+  in_layers<<<dim3(4, 4), dim3(16, 16)>>>(x);
 }

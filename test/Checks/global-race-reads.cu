@@ -132,6 +132,16 @@ __global__ void give_up(float *x, int *failed) {
     *failed = 1;
 }
 
+static float *allocate(int n) {
+  float *x;
+  cudaMalloc(&x, n * sizeof(float));
+  return x;
+}
+
+__global__ void shifted(float *out, const float *in) { out[position()] = in[position() + 1]; }
+
+void two_buffers(int n) { shifted<<<n / 256, 256>>>(allocate(n), allocate(n + 1)); }
+
 void fine(float *x, float *y, int *k, unsigned *done, float4 *p, int n, int colour) {
   int blocks = (n + 255) / 256;
   red_black<<<blocks, 256>>>(x, n, colour);

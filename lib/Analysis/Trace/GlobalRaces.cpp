@@ -28,7 +28,7 @@ bool isStore(const Event &E) {
 uint64_t partOf(const Event &E, unsigned Thread) {
   const Object *Buffer = E.Address.Base;
   return llvm::hash_combine(Buffer ? Buffer->Declared : nullptr,
-                            Buffer ? Buffer->Allocation : nullptr,
+                            Buffer ? Buffer->OnHost : nullptr,
                             E.Address[Thread].Unknown) >>
          1;
 }
@@ -230,8 +230,7 @@ bool maySelectBlock(const Guard *Assumed) {
 }
 
 bool isSameBuffer(const Object *A, const Object *B) {
-  return A && B ? A->Declared == B->Declared && A->Allocation == B->Allocation
-                : A == B;
+  return A && B ? A->Declared == B->Declared && A->OnHost == B->OnHost : A == B;
 }
 
 std::vector<GlobalRace> findGlobalRaces(const Trace &First, Traces &All) {

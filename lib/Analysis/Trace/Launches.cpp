@@ -59,6 +59,7 @@ Value Machine::import(const Value &OnHost) {
   }
   Result.Base = Objects[Original] = create(Original->Space, Original->Declared);
   Result.Base->Allocation = Original->Allocation;
+  Result.Base->OnHost = Original;
   Result.Base->Bytes = Original->Bytes;
   Result.Base->Rest = Original->Rest;
   for (const auto &[Offset, Part] : Original->Cells) {

@@ -33,6 +33,9 @@ struct Object {
   const clang::ValueDecl *Declared = nullptr;
   /// The call that allocated it.
   const clang::Expr *Allocation = nullptr;
+  /// In a kernel's run, the host's object that it stands for. One call may
+  /// allocate many.
+  const Object *OnHost = nullptr;
   std::optional<int64_t> Bytes;
   /// Changes with each write, so that a load after it gives another value.
   uint64_t Epoch = 0;

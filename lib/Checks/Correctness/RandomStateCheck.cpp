@@ -1,6 +1,7 @@
 #include "Analysis/BlockShape.h"
 #include "Analysis/LaunchSites.h"
 #include "Checks/Check.h"
+#include "Checks/Host/HostCode.h"
 #include "Checks/Relevance.h"
 #include "Edit/Operands.h"
 #include "llvm/ADT/SetVector.h"
@@ -67,7 +68,10 @@ public:
 
 private:
   void inspect(const BoundNodes &) override {
-    if (context().Idents.find("curand_init") == context().Idents.end())
+    if (context()
+            .getTranslationUnitDecl()
+            ->lookup(&context().Idents.get("curand_init"))
+            .empty())
       return;
     for (const FunctionDecl *Function : analysis().deviceFunctions()) {
       if (Function->isDependentContext() || !Function->getBody())
@@ -123,13 +127,20 @@ private:
     return reaches(Loop ? Loop : Site.Caller->getBody(), seeds) == true;
   }
 
+  bool mayRepeat(const LaunchSite &Site) const {
+    return analysis().enclosingLoop(Site.Call) ||
+           analysis().shared<HostCalls>().repetitionOf(Site.Caller) !=
+               Repetition::None;
+  }
+
   bool isLaunchedAgain(const FunctionDecl *Function) const {
     return llvm::any_of(
         analysis().kernelsReaching(Function), [&](const FunctionDecl *Kernel) {
           const auto &Sites = launchSitesOf(Kernel, analysis()).Sites;
           return reaches(Kernel->getBody(), seeds) != true &&
                  (Sites.empty() || llvm::any_of(Sites, [&](auto *Site) {
-                    return !isSeededBefore(*Site);
+                    return !isSeededBefore(*Site) &&
+                           (Sites.size() > 1 || mayRepeat(*Site));
                   }));
         });
   }

@@ -240,6 +240,11 @@ private:
         (cutsUpDynamicMemory(Met) || needsLargeBlock(Run, Met)))
       Found.lower(
           llvm::formatv("this supposes a block of {0} threads", Run.threads()));
+    if (Run.IsGuessed && llvm::none_of(llvm::seq(3U), [&](unsigned Axis) {
+          return Run.reads({LaunchVariable::ThreadIdx, Axis});
+        }))
+      Found.lower("a kernel that never reads 'threadIdx' may have one thread "
+                  "in a block");
     // Code for blocks of several rows mostly suits only one shape.
     if (Run.IsGuessed && Run.Block.Extent[1] > 1 && !Met.IsByData &&
         !IsProven && &Earlier != &Later)

@@ -1,7 +1,7 @@
+#include "Analysis/SettledValue.h"
 #include "Checks/Check.h"
 #include "Checks/Host/HostCode.h"
 #include "Checks/Host/LocalBuffers.h"
-#include "Checks/Relevance.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -20,15 +20,21 @@ public:
   }
 
 private:
-  /// A program can lose this much in many calls before it notices.
-  static constexpr int64_t FewBytes = 1 << 16;
   static constexpr size_t MaxListed = 32;
+  static constexpr unsigned FewRounds = 8;
 
   void inspect(const BoundNodes &) override {
     llvm::MapVector<const FunctionDecl *, SmallVector<const LocalBuffer *>>
         Lost;
     for (const LocalBuffer &Buffer : analysis().shared<LocalBuffers>().All)
-      if (isLost(Buffer))
+      if (isa<ParmVarDecl>(Buffer.Pointer) && !Buffer.has(PointerUse::Escape) &&
+          !Buffer.has(PointerUse::Free) && !isLaunchedWith(Buffer))
+        report(Buffer.Allocation, Severity::Warning,
+               "'" + Buffer.Pointer->getName() +
+                   "' is passed by value, so the caller never gets this memory")
+            .atMacroUse()
+            .advise("take the pointer by reference, or return it");
+      else if (isLost(Buffer))
         Lost[analysis().functionOf(Buffer.Allocation)].push_back(&Buffer);
     for (const auto &[Function, Buffers] : Lost)
       if (!endsContext(Function) ||
@@ -36,7 +42,16 @@ private:
         reportLost(Function, Buffers);
   }
 
-  /// The loop that allocates \p Buffer in each of its rounds.
+  /// A parameter that goes on to a kernel may just serve as a local.
+  static bool isLaunchedWith(const LocalBuffer &Buffer) {
+    return llvm::any_of(Buffer.Mentions, [](const LocalBuffer::Mention &Each) {
+      return llvm::any_of(Each.Uses, [](const PointerUse &Use) {
+        return !Use.Calls.empty() || isa<CUDAKernelCallExpr>(Use.Code);
+      });
+    });
+  }
+
+  /// The loop that allocates \p Buffer in each of many rounds.
   const Stmt *loopOf(const LocalBuffer &Buffer) const {
     const Stmt *Loop = analysis().enclosingLoop(Buffer.Allocation);
     for (const Stmt *S = Buffer.Allocation; Loop && S != Loop;
@@ -47,9 +62,12 @@ private:
         return nullptr;
     if (!Loop)
       return nullptr;
-    auto [Entry, IsNew] = Jumps.try_emplace(Loop);
+    auto [Entry, IsNew] = MayEndSoon.try_emplace(Loop);
     if (IsNew)
-      Entry->second = contains(Loop, llvm::IsaPred<BreakStmt, ContinueStmt>);
+      Entry->second =
+          contains(Loop, llvm::IsaPred<BreakStmt, ContinueStmt>) ||
+          (isa<ForStmt>(Loop) &&
+           !roundsOf(cast<ForStmt>(Loop), FewRounds, analysis()).empty());
     return Entry->second ? nullptr : Loop;
   }
 
@@ -121,8 +139,7 @@ private:
     Fix.summarize("free after the last use");
     Fix.unsafeUnless("the host may wait for the device there");
     Found.fix(std::move(Fix));
-    if (Runs != Repetition::Seen &&
-        (Weight(&Lead).second < FewBytes || isNamedLikeSetup(Function)))
+    if (Runs != Repetition::Seen)
       Found.lower("it matters only if the function runs often");
   }
 
@@ -168,7 +185,7 @@ private:
     return Found == Block->body_end() ? Block : *Found;
   }
 
-  mutable llvm::DenseMap<const Stmt *, bool> Jumps;
+  mutable llvm::DenseMap<const Stmt *, bool> MayEndSoon;
 };
 
 RegisterCheck<DeviceLeakCheck> Entry({"cuda-device-leak",

@@ -77,7 +77,12 @@ private:
                    statementOf(Call, analysis()) == Statement;
           });
       if (Timer != ArrayRef(Calls).end() && Running &&
-          (HasStarted || readsEvents(*Timer))) {
+          (HasStarted || readsEvents(*Timer)) &&
+          std::all_of(ArrayRef(Calls).begin(), Timer,
+                      [&](const CallExpr *Before) {
+                        return analysis().isWithin(*Timer, Before) ||
+                               returnsAtOnce(Before);
+                      })) {
         reportTimer(*Timer, Running, Statement);
         return true;
       }

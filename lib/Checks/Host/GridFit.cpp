@@ -179,6 +179,11 @@ bool GridAxis::isSizedBy(const GridAxis &Other) const {
   return !OfGrid.empty() && OfGrid == Other.Sizes;
 }
 
+bool GridAxis::isDividedByBlock() const {
+  return llvm::all_of(sizesOf(PerBlock),
+                      [&](const Atom *Part) { return Blocks.reaches(Part); });
+}
+
 bool GridAxis::sharesSizeWith(const GridAxis &Other) const {
   return llvm::any_of(Sizes, [&](const Atom *Part) {
     return llvm::is_contained(Other.Sizes, Part);

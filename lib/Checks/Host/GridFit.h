@@ -35,6 +35,8 @@ public:
 
   /// Whether the grid is computed from just the sizes that \p Other counts.
   bool isSizedBy(const GridAxis &Other) const;
+  /// False if the block is not known, and the grid is computed without it.
+  bool isDividedByBlock() const;
   bool sharesSizeWith(const GridAxis &Other) const;
   unsigned sizeCount() const { return Sizes.size(); }
   /// The coverage if every size that the items are computed from is \p Size.

@@ -43,7 +43,7 @@ const Stmt *statementOf(const Stmt *Code, DeviceAnalysis &Analysis) {
       return Code;
     const auto *If = dyn_cast<IfStmt>(Parent);
     bool IsPlain =
-        isa<Expr, DeclStmt, CompoundStmt>(Parent) ||
+        isa<Expr, DeclStmt, ReturnStmt, CompoundStmt>(Parent) ||
         (isa<DoStmt>(Parent) && Analysis.enclosingLoop(Code) != Parent);
     if (If ? If->getCond() != Code : !IsPlain)
       break;

@@ -61,15 +61,28 @@ private:
                          return Run->Grid[Index].known();
                        }))
         continue;
-      report(Site.Call, Severity::Warning,
-             llvm::formatv(
-                 "the integer division in {0} has already rounded "
-                 "down, so the grid has no block for the last items along {1}",
-                 quote(Ceiling), "xyz"[Index]))
-          .atMacroUse()
-          .advise("round the number of blocks up");
+      Report &Found =
+          report(
+              Site.Call, Severity::Warning,
+              llvm::formatv(
+                  "the integer division in {0} has already rounded "
+                  "down, so the grid has no block for the last items along {1}",
+                  quote(Ceiling), "xyz"[Index]))
+              .atMacroUse()
+              .advise("round the number of blocks up");
+      if (!testsPosition(Site.Kernel, Index))
+        Found.lower(IfEven);
       return;
     }
+  }
+
+  /// A kernel without such a test is written for whole blocks.
+  bool testsPosition(const FunctionDecl *Kernel, unsigned Index) const {
+    return llvm::any_of(modelOf(Kernel, analysis()).Regions,
+                        [&](const Region &Part) {
+                          return Part.Condition.dependsOn(
+                              depends::on({LaunchVariable::BlockIdx, Index}));
+                        });
   }
 
   bool mayStride(const FunctionDecl *Kernel, unsigned Index) const {
@@ -85,6 +98,10 @@ private:
   }
 
   bool inspectAxis(const Axis &Along, ArrayRef<Axis> Axes) {
+    // A launch that leaves an axis out is for builds with fewer dimensions.
+    if (Along.Index > 0 && Along.Site.grid().Extent[Along.Index] == 1 &&
+        Along.Site.block().Extent[Along.Index] == 1)
+      return false;
     ArrayRef<const trace::Launch *> Runs = runsOf(Along.Site, analysis());
     bool AreKnown = !Runs.empty();
     for (const trace::Launch *Run : Runs) {
@@ -147,7 +164,12 @@ private:
   }
 
   bool fallsShort(const Axis &Along, const GridAxis &Grid) {
-    if (std::optional<Coverage> Even = Grid.at(EvenSize);
+    if (!Grid.isDividedByBlock())
+      return false;
+    int64_t PerBlock =
+        std::max<int64_t>(Grid.PerBlock.asConstant().value_or(1), 1);
+    if (std::optional<Coverage> Even =
+            Grid.at(llvm::alignTo(EvenSize, PerBlock));
         Even && isShort(Even)) {
       reportShort(Along, "for some sizes it", *Even).advise(Enlarge);
       return true;
@@ -165,7 +187,7 @@ private:
         *Odd);
     Found.advise("round the number of blocks up");
     if (!Ceiling)
-      Found.lower("that is right if the size is a multiple of the block");
+      Found.lower(IfEven);
     return true;
   }
 
@@ -200,6 +222,8 @@ private:
     return Found;
   }
 
+  static constexpr StringRef IfEven =
+      "that is right if the size is a multiple of the block";
   static constexpr StringRef Enlarge =
       "compute the grid from the number of items and the block, rounding up";
 };

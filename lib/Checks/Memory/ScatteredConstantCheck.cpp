@@ -38,7 +38,7 @@ private:
       return std::nullopt;
     unsigned Addresses = Samples.empty() ? WarpSize : addressesOf(Samples[0]);
     return Cost{Samples.empty() ? WarpAccess() : Samples[0],
-                Severity::Warning,
+                warningInLoop(Access.LValue),
                 llvm::formatv("a warp reads {0} at {1}{2} addresses, which "
                               "constant memory serves one after another",
                               quote(Access.LValue),
