@@ -87,8 +87,8 @@ bool isCovered(const std::string &Host,
   ParsedCuda Parsed(
       "__global__ void k(int *a, int n) {" + Index + Guard +
       "a[i] = 0; } void change(int &); struct S { int n; S *in; } *p; int all;"
-      "void f(int *a, int n, int b) {" + Host +
-      "}");
+      "void f(int *a, int n, int b) {" +
+      Host + "}");
   return threadMapOf(Parsed.function("k"), Parsed.analysis()).Axes[0].IsCovered;
 }
 
@@ -118,19 +118,23 @@ TEST(LaunchSites, ProveThatAGridCoversItsBound) {
 TEST(LaunchSites, FollowMemoryOnlyWhileNothingCanChangeIt) {
   for (std::string Size : {"p->n", "p->in->n", "all"}) {
     auto IsCoveredAfter = [&](const std::string &Between) {
-      return isCovered(llvm::formatv("int g = ({0} + 63) / 64; {1} k<<<g, 64>>>(a, {0});", Size, Between));
+      return isCovered(llvm::formatv(
+          "int g = ({0} + 63) / 64; {1} k<<<g, 64>>>(a, {0});", Size, Between));
     };
     EXPECT_TRUE(IsCoveredAfter("int other = b; ++other;")) << Size;
-    for (const char *Between : {"change(b);", "*a = 0;", "++all; ++p->n;", "int &r = *a; r = 0;",
-                                "for (; b; ++*a)", "again: if (b) goto again;"})
+    for (const char *Between :
+         {"change(b);", "*a = 0;", "++all; ++p->n;", "int &r = *a; r = 0;",
+          "for (; b; ++*a)", "again: if (b) goto again;"})
       EXPECT_FALSE(IsCoveredAfter(Between)) << Size << ' ' << Between;
   }
 }
 
 TEST(LaunchSites, ProveNothingFromAFloatOrFromTheFirstCall) {
   EXPECT_FALSE(isCovered("k<<<ceilf(n / 64.f), 64>>>(a, n);"));
-  EXPECT_FALSE(isCovered("static const int g = (n + 63) / 64; k<<<g, 64>>>(a, n);"));
-  EXPECT_TRUE(isCovered("static const int w = 64; k<<<(n + w - 1) / w, w>>>(a, n);"));
+  EXPECT_FALSE(
+      isCovered("static const int g = (n + 63) / 64; k<<<g, 64>>>(a, n);"));
+  EXPECT_TRUE(
+      isCovered("static const int w = 64; k<<<(n + w - 1) / w, w>>>(a, n);"));
 }
 
 /// What the loop does to `s`.

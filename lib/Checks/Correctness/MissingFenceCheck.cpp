@@ -114,8 +114,10 @@ private:
     if (!isa_and_nonnull<CompoundStmt>(analysis().parentOf(Statement)) ||
         isa<SwitchCase>(Statement))
       Fix.giveUp("the store and the count share a statement");
-    Fix.insertStatementBefore(Statement, Fix.libraryName("__threadfence") + "();");
-    Fix.unsafeUnless("the thread that counts makes the store, or a barrier lies between");
+    Fix.insertStatementBefore(Statement,
+                              Fix.libraryName("__threadfence") + "();");
+    Fix.unsafeUnless(
+        "the thread that counts makes the store, or a barrier lies between");
     Fix.summarize("put '__threadfence();' before the count");
     report(Count, Severity::Warning,
            llvm::formatv("no fence lies between the store to {0} and this "
