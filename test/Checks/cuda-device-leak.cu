@@ -46,7 +46,7 @@ void seldom() {
 
 static float result() {
   float *x;
-  cudaMallocHost(&x, sizeof(float)); // warning manual: no one place comes after all uses
+  cudaMallocHost(&x, sizeof(float)); // note manual: no one place comes after all uses
   scale<<<1, 1>>>(x);
   cudaDeviceSynchronize();
   return *x;
@@ -55,7 +55,7 @@ static float result() {
 void steps(int n) {
   float *work;
   for (int k = 0; k < n; ++k) {
-    cudaMalloc(&work, 128); // warning manual: 'work' is allocated in each round
+    cudaMalloc(&work, 1 << 20); // warning manual: 'work' is allocated in each round
     scale<<<1, 32>>>(work);
     result();
     transform(nullptr, several(n));

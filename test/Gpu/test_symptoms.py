@@ -13,7 +13,7 @@ CHECKS = ["cuda-" + name for name in WITH_SYMPTOM + WITHOUT]
 
 
 def run(*command):
-    return subprocess.run(command, cwd=SCRATCH, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.check_output(command, cwd=SCRATCH, text=True)
 
 
 def lint(*options):

@@ -20,6 +20,8 @@ public:
   }
 
 private:
+  /// A program can lose this much in many calls before it notices.
+  static constexpr int64_t FewBytes = 1 << 16;
   static constexpr size_t MaxListed = 32;
   static constexpr unsigned FewRounds = 8;
 
@@ -139,7 +141,7 @@ private:
     Fix.summarize("free after the last use");
     Fix.unsafeUnless("the host may wait for the device there");
     Found.fix(std::move(Fix));
-    if (Runs != Repetition::Seen)
+    if (Runs != Repetition::Seen || Weight(&Lead).second < FewBytes)
       Found.lower("it matters only if the function runs often");
   }
 
