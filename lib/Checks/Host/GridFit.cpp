@@ -76,16 +76,17 @@ std::optional<int64_t> valueAt(const Poly &Value, ArrayRef<const Atom *> Sizes,
   });
 }
 
-std::optional<Coverage> coverageOf(std::optional<int64_t> Items,
-                                   std::optional<int64_t> PerBlock,
-                                   std::optional<int64_t> Blocks) {
+std::optional<GridReach> coverageOf(std::optional<int64_t> Items,
+                                    std::optional<int64_t> PerBlock,
+                                    std::optional<int64_t> Blocks) {
   auto Fits = [](std::optional<int64_t> Count, int64_t Most) {
     return Count > 0 && Count <= Most;
   };
   if (!Fits(Items, int64_t(1) << 48) || !Fits(PerBlock, INT32_MAX) ||
       !Fits(Blocks, INT32_MAX))
     return std::nullopt;
-  return Coverage{Items.value_or(0), PerBlock.value_or(0) * Blocks.value_or(0)};
+  return GridReach{Items.value_or(0),
+                   PerBlock.value_or(0) * Blocks.value_or(0)};
 }
 
 struct LaunchRuns {
@@ -137,8 +138,8 @@ std::optional<ItemBound> itemBoundOf(const FunctionDecl *Kernel, unsigned Axis,
   return Found;
 }
 
-std::optional<Coverage> coverageIn(const trace::Launch &Of, unsigned Axis,
-                                   const ItemBound &Bound) {
+std::optional<GridReach> coverageIn(const trace::Launch &Of, unsigned Axis,
+                                    const ItemBound &Bound) {
   auto Known = [&](const Atom *Part) -> std::optional<int64_t> {
     if (Part->Is == Atom::Builtin &&
         Part->Launch.Which == LaunchVariable::BlockDim)
@@ -190,7 +191,7 @@ bool GridAxis::sharesSizeWith(const GridAxis &Other) const {
   });
 }
 
-std::optional<Coverage> GridAxis::at(int64_t Size) const {
+std::optional<GridReach> GridAxis::at(int64_t Size) const {
   return coverageOf(valueAt(Items, Sizes, Size), valueAt(PerBlock, Sizes, Size),
                     valueAt(Blocks, Sizes, Size));
 }

@@ -19,13 +19,13 @@ std::optional<ItemBound> itemBoundOf(const clang::FunctionDecl *Kernel,
                                      unsigned Axis, DeviceAnalysis &Analysis);
 
 /// The items of an axis, and how many of them the grid reaches.
-struct Coverage {
+struct GridReach {
   int64_t Items, Reached;
 };
 
 /// What the host's code gives for \p Bound in the run \p Of, if all is known.
-std::optional<Coverage> coverageIn(const trace::Launch &Of, unsigned Axis,
-                                   const ItemBound &Bound);
+std::optional<GridReach> coverageIn(const trace::Launch &Of, unsigned Axis,
+                                    const ItemBound &Bound);
 
 /// One axis of a launch, in the host's values, which can be tried with sizes.
 class GridAxis {
@@ -40,7 +40,7 @@ public:
   bool sharesSizeWith(const GridAxis &Other) const;
   unsigned sizeCount() const { return Sizes.size(); }
   /// The coverage if every size that the items are computed from is \p Size.
-  std::optional<Coverage> at(int64_t Size) const;
+  std::optional<GridReach> at(int64_t Size) const;
 
   Poly Items, PerBlock, Blocks;
 

@@ -112,8 +112,8 @@ private:
       std::optional<GridAxis> Grid = GridAxis::of(Site, Axis, *Bound);
       if (!Grid || !Grid->isSizedBy(*Grid) || !Grid->PerBlock.asConstant())
         continue;
-      std::optional<Coverage> Small = Grid->at(Size),
-                              Large = Grid->at(8 * Size);
+      std::optional<GridReach> Small = Grid->at(Size),
+                               Large = Grid->at(8 * Size);
       if (Small && Large && Large->Reached > Small->Reached &&
           Large->Reached / Large->Items >= LeastExcess)
         return &report(Site.Call, Severity::Warning,

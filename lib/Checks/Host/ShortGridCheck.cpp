@@ -105,7 +105,7 @@ private:
     ArrayRef<const trace::Launch *> Runs = runsOf(Along.Site, analysis());
     bool AreKnown = !Runs.empty();
     for (const trace::Launch *Run : Runs) {
-      std::optional<Coverage> Known =
+      std::optional<GridReach> Known =
           coverageIn(*Run, Along.Index, Along.Bound);
       AreKnown &= Known.has_value();
       if (Known && isShort(Known)) {
@@ -133,13 +133,13 @@ private:
   }
 
   /// `i <= n` lets one more thread pass than there are items.
-  static bool isShort(std::optional<Coverage> Of) {
+  static bool isShort(std::optional<GridReach> Of) {
     return Of && Of->Reached + 1 < Of->Items;
   }
 
   bool isCapped(const Axis &Along, const GridAxis &Grid) {
     int64_t Huge = int64_t(1) << (34 / Grid.sizeCount());
-    std::optional<Coverage> Large = Grid.at(Huge), Larger = Grid.at(2 * Huge);
+    std::optional<GridReach> Large = Grid.at(Huge), Larger = Grid.at(2 * Huge);
     if (!Large || !Larger || Large->Reached != Larger->Reached)
       return false;
     if (!isShort(Larger) || isTestedByHost(Along))
@@ -168,13 +168,13 @@ private:
       return false;
     int64_t PerBlock =
         std::max<int64_t>(Grid.PerBlock.asConstant().value_or(1), 1);
-    if (std::optional<Coverage> Even =
+    if (std::optional<GridReach> Even =
             Grid.at(llvm::alignTo(EvenSize, PerBlock));
         Even && isShort(Even)) {
       reportShort(Along, "for some sizes it", *Even).advise(Enlarge);
       return true;
     }
-    std::optional<Coverage> Odd = Grid.at(OddSize);
+    std::optional<GridReach> Odd = Grid.at(OddSize);
     if (!Odd || !isShort(Odd) ||
         isKeptEven(Along.Site, Grid.Items, Grid.PerBlock, analysis()))
       return false;
@@ -206,7 +206,7 @@ private:
     return Found;
   }
 
-  Report &reportShort(const Axis &Along, const Twine &Subject, Coverage Of) {
+  Report &reportShort(const Axis &Along, const Twine &Subject, GridReach Of) {
     return reportAt(Along, llvm::formatv("the grid is too small along {0}: {1} "
                                          "reaches {2} of {3} items",
                                          "xyz"[Along.Index], Subject.str(),
