@@ -140,4 +140,8 @@ __global__ void in_layers(float *x) {
 void unrelated(float *x, int n, int threads) {
   scale<<<(n + 255) / 256, threads>>>(x, n);
   in_layers<<<dim3(4, 4), dim3(16, 16)>>>(x);
+  dim3 grid(4, 4, 96);
+  if (sizeof(float) == 4)
+    grid = dim3(4, 4);
+  in_layers<<<grid, dim3(16, 16)>>>(x);
 }

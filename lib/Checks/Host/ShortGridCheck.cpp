@@ -98,17 +98,15 @@ private:
   }
 
   bool inspectAxis(const Axis &Along, ArrayRef<Axis> Axes) {
-    // A launch that leaves an axis out is for builds with fewer dimensions.
-    if (Along.Index > 0 && Along.Site.grid().Extent[Along.Index] == 1 &&
-        Along.Site.block().Extent[Along.Index] == 1)
-      return false;
+
     ArrayRef<const trace::Launch *> Runs = runsOf(Along.Site, analysis());
     bool AreKnown = !Runs.empty();
     for (const trace::Launch *Run : Runs) {
       std::optional<GridReach> Known =
           coverageIn(*Run, Along.Index, Along.Bound);
       AreKnown &= Known.has_value();
-      if (Known && isShort(Known)) {
+      // A launch that leaves an axis out is for builds with fewer dimensions.
+      if (Known && isShort(Known) && (Along.Index == 0 || Known->Reached > 1)) {
         reportShort(Along, "it", *Known).advise(Enlarge);
         return true;
       }
