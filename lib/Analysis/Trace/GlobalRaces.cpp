@@ -1,4 +1,5 @@
 #include "Analysis/Trace/GlobalRaces.h"
+#include "Analysis/Trace/Races.h"
 #include "llvm/ADT/Hashing.h"
 
 using namespace clang;
@@ -169,9 +170,7 @@ private:
   static bool isLikely(const GlobalRace &Met) {
     const Event &Store = *Met.Store.Access, &Use = *Met.Use.Access;
     const Trace &Run = *Met.Store.Run;
-    if (Store.Bytes != Use.Bytes ||
-        follows(Store.Under.Assumed, Use.Under.Assumed) == false ||
-        follows(Use.Under.Assumed, Store.Under.Assumed) == false)
+    if (Store.Bytes != Use.Bytes || !canBothRun(Store, Use))
       return false;
     if (Met.isBetweenBlocks() &&
         (maySelectBlock(Store.Under.Assumed) ||

@@ -138,11 +138,6 @@ private:
       WarpEpochs[Warp] += lanesOf(Call.Under.Active, Warp) != 0;
   }
 
-  static bool canBothRun(const Event &A, const Event &B) {
-    return follows(A.Under.Assumed, B.Under.Assumed) != false &&
-           follows(B.Under.Assumed, A.Under.Assumed) != false;
-  }
-
   /// Whether two given threads are likely to pass the tests on their ways.
   static bool areLikely(const Event &A, const Event &B) {
     const Event *Weak = &A, *Strong = &B;
@@ -302,6 +297,11 @@ private:
 };
 
 } // namespace
+
+bool canBothRun(const Event &A, const Event &B) {
+  return follows(A.Under.Assumed, B.Under.Assumed) != false &&
+         follows(B.Under.Assumed, A.Under.Assumed) != false;
+}
 
 bool isIndexedByData(const Event &Access) {
   const Value &Address = Access.Address;

@@ -26,4 +26,7 @@ std::vector<Race> findSharedRaces(const Trace &Run);
 /// from nothing else that tells them apart.
 bool isIndexedByData(const Event &Access);
 
+/// False if what the two assume excludes each other.
+bool canBothRun(const Event &A, const Event &B);
+
 } // namespace warplint::trace

@@ -24,6 +24,8 @@ private:
       if (isUnprotectedUpdate(E) && !reportWithinBlock(Run, E) &&
           !reportBetweenBlocks(Run, E))
         reportHistogram(Run, E);
+    if (Unordered.contains(Run.Of->Kernel))
+      return;
     for (const GlobalRace &Met : findGlobalRaces(Run, traces()))
       if (!onlyImproves(*Met.Store.Access) &&
           analysis().functionOf(Met.Store.Access->Code))

@@ -247,8 +247,8 @@ private:
   /// Whether several threads of a block are seen to run \p Code.
   bool runsInManyThreads(const Stmt *Code) const {
     const FunctionDecl *Function = analysis().functionOf(Code);
-    return !Relevance(analysis())
-                .runsInOneThread(Code, /*OthersMayWait=*/true) &&
+    return !analysis().shared<Relevance>().runsInOneThread(
+               Code, /*OthersMayWait=*/true) &&
            llvm::any_of(blockShapes(Function, analysis()),
                         [](Shape Block) { return Block.size() != 1; }) &&
            llvm::any_of(analysis().kernelsReaching(Function), [](auto *Kernel) {

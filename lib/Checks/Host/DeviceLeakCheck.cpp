@@ -128,8 +128,7 @@ private:
                              loopOf(Lead) ? "round" : "call", Others))
             .atMacroUse()
             .advise("free it after its last use, or allocate it once");
-    FixBuilder Fix =
-        startFix(analysis().functionOf(Lead.Allocation)->getBody());
+    FixBuilder Fix = startFix(Function->getBody());
     if (Buffers.size() > MaxListed)
       Fix.giveUp("there are too many buffers");
     for (const LocalBuffer *Each : Buffers.take_front(MaxListed)) {

@@ -42,7 +42,7 @@ private:
       if (!Found)
         continue;
       Reported.insert(Site->Kernel);
-      if (Relevance(analysis()).onlyPrepares(Site->Kernel))
+      if (analysis().shared<Relevance>().onlyPrepares(Site->Kernel))
         Found->lower("it matters only if the kernel runs often");
       Found->atMacroUse();
     }

@@ -129,8 +129,7 @@ private:
     return llvm::none_of(callsIn(Loop->getBody()), [](const CallExpr *Call) {
       const FunctionDecl *Callee = calleeOf(Call);
       StringRef Name = libraryCallee(Call);
-      return !Callee || trace::isLaunch(Call) ||
-             (!isLibraryDecl(Callee) && !Callee->getBody()) ||
+      return !Callee || (!isLibraryDecl(Callee) && !Callee->getBody()) ||
              HostCalls::leadsTo(Call, trace::isLaunch) ||
              Callee->getOverloadedOperator() == OO_LessLess ||
              llvm::is_contained(
