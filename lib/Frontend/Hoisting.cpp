@@ -1,6 +1,8 @@
 #include "Frontend/Hoisting.h"
 #include "Frontend/Compiler.h"
+#include "Frontend/CompilerIdentity.h"
 #include "Frontend/Prefix.h"
+#include "Support/Files.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -103,8 +105,10 @@ void hoist(Opening &Start, const LibraryInclude &Library) {
 
 class HoistingWatcher final : public PPCallbacks {
 public:
-  HoistingWatcher(Preprocessor &PP, const Prefix &Start, HoistingLog &Log)
-      : PP(PP), SM(PP.getSourceManager()), Start(Start), Log(Log) {}
+  HoistingWatcher(Preprocessor &PP, const ParseSettings &Settings,
+                  const Prefix &Start, HoistingLog &Log)
+      : PP(PP), SM(PP.getSourceManager()), Settings(Settings), Start(Start),
+        Log(Log) {}
 
   void InclusionDirective(SourceLocation, const Token &, StringRef Name, bool,
                           CharSourceRange, OptionalFileEntryRef, StringRef,
@@ -145,10 +149,24 @@ public:
   }
 
 private:
-  bool comesBetween(const Token &Name) const {
+  bool comesBetween(const Token &Name) {
+    SourceLocation Where = Name.getLocation();
     return !Log.Early.empty() && !Log.SharesMacro &&
-           isUserCode(Name.getLocation(), SM) &&
-           !SM.isWrittenInBuiltinFile(Name.getLocation());
+           !SM.isWrittenInBuiltinFile(Where) &&
+           (isUserCode(Where, SM) || isInOtherLibrary(Where));
+  }
+
+  /// The toolchain's and the system's headers mean the same in any order.
+  bool isInOtherLibrary(SourceLocation Where) {
+    FileID File = SM.getFileID(SM.getExpansionLoc(Where));
+    auto [Known, IsNew] = OtherLibraries.try_emplace(File, false);
+    if (OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File);
+        IsNew && Entry) {
+      StringRef Path = SM.getFileManager().getCanonicalName(*Entry);
+      Known->second =
+          !isPartOfToolchain(Path, Settings) && !isWithin(Path, "/usr/include");
+    }
+    return Known->second;
   }
 
   /// A header defines hundreds of macros, too many to search the list for each.
@@ -184,8 +202,10 @@ private:
 
   Preprocessor &PP;
   const SourceManager &SM;
+  const ParseSettings &Settings;
   const Prefix &Start;
   HoistingLog &Log;
+  llvm::DenseMap<FileID, bool> OtherLibraries;
   llvm::DenseSet<StringRef> Listed;
 };
 
@@ -266,11 +286,13 @@ std::vector<Opening> withHoisting(std::vector<Opening> Plain,
   return All;
 }
 
-void watchHoisting(Preprocessor &PP, const Prefix &Start, HoistingLog &Log) {
+void watchHoisting(Preprocessor &PP, const ParseSettings &Settings,
+                   const Prefix &Start, HoistingLog &Log) {
   for (const Opening::Hoist &Line : Start.Hoisted)
     Log.Early.insert(Line.Header);
   if (!Log.Early.empty())
-    PP.addPPCallbacks(std::make_unique<HoistingWatcher>(PP, Start, Log));
+    PP.addPPCallbacks(
+        std::make_unique<HoistingWatcher>(PP, Settings, Start, Log));
 }
 
 } // namespace warplint

@@ -54,8 +54,8 @@ struct HoistingLog {
   bool madeNoDifference() const { return Early.empty() && !SharesMacro; }
 };
 
-/// \p Start and \p Log must outlive the parse.
-void watchHoisting(clang::Preprocessor &PP, const Prefix &Start,
-                   HoistingLog &Log);
+/// The arguments must outlive the parse.
+void watchHoisting(clang::Preprocessor &PP, const ParseSettings &Settings,
+                   const Prefix &Start, HoistingLog &Log);
 
 } // namespace warplint

@@ -47,7 +47,8 @@ Parse::run(const ParseSettings &Settings, StringRef MainFile,
   switchIdentityByFile(Compiler.getPreprocessor(), Settings, Files);
   doubtSkippedKernels(Compiler.getPreprocessor(), Settings);
   if (Start)
-    watchHoisting(Compiler.getPreprocessor(), *Start, Result->Hoisting);
+    watchHoisting(Compiler.getPreprocessor(), Settings, *Start,
+                  Result->Hoisting);
   if (llvm::Error Error = Result->Action->Execute())
     return Error;
   // The preprocessor lists only the precompiled macros that it has loaded.

@@ -340,6 +340,20 @@ TEST_F(HoistingTest, StopsForAMacroThatIsTestedTooEarly) {
   EXPECT_FALSE(hoists("one.h"));
 }
 
+TEST_F(HoistingTest, StopsForAMacroThatAnotherLibraryTests) {
+  Folder.write("system/s.h", "#ifndef HAS_one\n#define OWN\n#endif\n");
+  std::string Code = kernel() + "#include <s.h>\n#ifdef OWN\n" + kernel("b") +
+                     "#endif\n" + One;
+  EXPECT_EQ(places(runBothWays(Code, Flags)), (Strings{"a.cu:1", "a.cu:4"}));
+}
+
+TEST_F(HoistingTest, StopsForAMacroThatAnotherLibrarySets) {
+  Folder.write("system/s.h", "#define SETTING\n");
+  std::string Code = kernel() + "#include <s.h>\n" + One + "#if CHOICE\n" +
+                     kernel("b") + "#endif\n";
+  EXPECT_EQ(places(runBothWays(Code, Flags)), (Strings{"a.cu:1", "a.cu:5"}));
+}
+
 TEST_F(HoistingTest, StopsForAHeaderThatIsNeverIncluded) {
   EXPECT_EQ(places(runBothWays(kernel() + "#if 0\n" + One + "#endif\n", Flags)),
             Strings{"a.cu:1"});
