@@ -144,6 +144,11 @@ static std::optional<std::string> functionName(const Block &B) {
   return Name;
 }
 
+static bool callsThroughPointer(const Statement &S) {
+  return S.Kind == Statement::Code && opcodeOf(S.Text) == "CALL" &&
+         !S.Text.contains('(');
+}
+
 void Speller::spellBlock(const Block &Current) {
   Text += "\n{";
   if (std::optional<std::string> Name = functionName(Current)) {
@@ -154,6 +159,9 @@ void Speller::spellBlock(const Block &Current) {
     Text += stableName(Current.Name);
   if (Current.IsFunction) {
     Text += utostr(Cubin.Registers.lookup(Current.Name));
+    Text += Cubin.LaunchRules.lookup(Current.Name);
+    if (any_of(Current.Statements, callsThroughPointer))
+      Reached.insert_range(Cubin.PointedTo);
     for (StringRef Kind : {"constant0", "constant2", "shared", "local"})
       include(".nv." + Kind + "." + Current.Name);
     findSlots(Current);

@@ -1,5 +1,6 @@
 #include "Sass/Listing.h"
 #include "Support/Error.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -29,6 +30,8 @@ void forEachName(const Statement &S, function_ref<void(StringRef)> Visit) {
   }
 }
 
+static constexpr StringLiteral KernelInfo = ".nv.info.";
+
 namespace {
 
 class ListingReader {
@@ -41,7 +44,14 @@ public:
   bool sawSection() const { return !Section.empty(); }
 
 private:
-  enum class Contents { Ignored, Code, Attributes, Variables, Data };
+  enum class Contents {
+    Ignored,
+    Code,
+    Attributes,
+    KernelAttributes,
+    Variables,
+    Data
+  };
 
   void startSection(StringRef Name);
   void startBlock(StringRef Name);
@@ -49,6 +59,7 @@ private:
   void readPlace(StringRef Line);
   void readData(StringRef Line);
   void readAttribute(StringRef Line);
+  void readKernelAttribute(StringRef Line);
   void addLabel(StringRef Name);
   unsigned currentChain();
 
@@ -59,7 +70,7 @@ private:
   StringMap<unsigned> FileNumbers;
   std::vector<SourceLine> NewChain;
   unsigned Chain = 0;
-  bool InRegisterCount = false;
+  StringRef Attribute;
   StringRef CountedFunction;
 };
 
@@ -83,6 +94,7 @@ void ListingReader::startBlock(StringRef Name) {
 
 void ListingReader::startSection(StringRef Name) {
   Section = Name;
+  Attribute = {};
   Chain = 0;
   NewChain.clear();
   if (Name.consume_front(".text.")) {
@@ -91,6 +103,8 @@ void ListingReader::startSection(StringRef Name) {
     Result.Blocks.back().IsFunction = true;
   } else if (Name == ".nv.info") {
     Reading = Contents::Attributes;
+  } else if (Name.starts_with(KernelInfo)) {
+    Reading = Contents::KernelAttributes;
   } else if (Name.starts_with(".nv.global")) {
     Reading = Contents::Variables;
     startBlock(Name);
@@ -186,18 +200,28 @@ void ListingReader::readData(StringRef Line) {
     Result.AddressTable[*Address] = Line.ltrim();
 }
 
-/// A register count is two words: "index@(function)", then the count.
+/// A count is two words: "index@(function)", then the number.
 void ListingReader::readAttribute(StringRef Line) {
-  if (Line.contains("nvinfo :"))
-    InRegisterCount = Line.ends_with("EIATTR_REGCOUNT");
-  if (!InRegisterCount || !consumeAddress(Line) || !Line.consume_front(".word"))
+  StringMap<unsigned> *Counts = Attribute == "REGCOUNT" ? &Result.Registers
+                                : Attribute == "MIN_STACK_SIZE"
+                                    ? &Result.StackBytes
+                                    : nullptr;
+  if (!Counts || !consumeAddress(Line) || !Line.consume_front(".word"))
     return;
   Line = Line.ltrim();
   unsigned Count = 0;
   if (Line.consume_front("index@("))
     CountedFunction = Line.rtrim(')');
-  else if (!Line.getAsInteger(0, Count))
-    Result.Registers[CountedFunction] = Count;
+  // Recursion makes a stack's size unknown, which is written as -1.
+  else if (!Line.getAsInteger(0, Count) && Count != ~0U)
+    (*Counts)[CountedFunction] = Count;
+}
+
+void ListingReader::readKernelAttribute(StringRef Line) {
+  if ((Attribute == "MAX_THREADS" || Attribute == "REQNTID" ||
+       Attribute.contains("CLUSTER")) &&
+      consumeAddress(Line) && !Line.starts_with(".short"))
+    Result.LaunchRules[Section.drop_front(KernelInfo.size())] += Line;
 }
 
 bool ListingReader::readLine(StringRef Line) {
@@ -209,11 +233,29 @@ bool ListingReader::readLine(StringRef Line) {
     Reading = Contents::Ignored;
   if (Reading == Contents::Code)
     return readCode(Line);
+  if (Line.contains("nvinfo :"))
+    Attribute = Line.split("EIATTR_").second;
   if (Reading == Contents::Attributes)
     readAttribute(Line);
+  else if (Reading == Contents::KernelAttributes)
+    readKernelAttribute(Line);
   else if (Reading != Contents::Ignored)
     readData(Line);
   return true;
+}
+
+static std::vector<const Block *> functionsPointedTo(const Listing &Cubin) {
+  SetVector<const Block *> Found;
+  for (const Block &User : Cubin.Blocks)
+    for (const Statement &S : User.Statements)
+      if (S.Kind == Statement::Data ||
+          (S.Kind == Statement::Code && opcodeOf(S.Text) != "CALL"))
+        forEachName(S, [&](StringRef Name) {
+          const Block *Named = Cubin.find(Name);
+          if (Named && Named != &User && Named->IsFunction && !Named->IsKernel)
+            Found.insert(Named);
+        });
+  return {Found.begin(), Found.end()};
 }
 
 Expected<Listing> readListing(StringRef Disassembly, Module &Lines) {
@@ -228,7 +270,9 @@ Expected<Listing> readListing(StringRef Disassembly, Module &Lines) {
   }
   if (!Reader.sawSection())
     return makeError("nvdisasm's output has no sections");
-  return Reader.take();
+  Listing Whole = Reader.take();
+  Whole.PointedTo = functionsPointedTo(Whole);
+  return Whole;
 }
 
 } // namespace warplint::sass

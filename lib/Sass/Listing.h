@@ -31,8 +31,14 @@ struct Listing {
   /// The block that defines each label, symbol and section.
   llvm::StringMap<size_t> BlockOf;
   llvm::StringMap<unsigned> Registers;
+  /// With the frames of the functions that a kernel calls.
+  llvm::StringMap<unsigned> StackBytes;
+  /// What each kernel demands of its launches, such as a largest block.
+  llvm::StringMap<std::string> LaunchRules;
   /// The symbol whose address lies at each offset of constant bank 4.
   std::map<uint64_t, llvm::StringRef> AddressTable;
+  /// The functions whose address is taken, but for kernels.
+  std::vector<const Block *> PointedTo;
 
   const Block *find(llvm::StringRef Name) const;
 };

@@ -52,9 +52,13 @@ Expected<Module> readModule(StringRef Disassembly) {
     Kernel &Added = Result.Kernels.emplace_back();
     Added.Symbol = Entry.Name;
     Added.Uses.Registers = Cubin->Registers.lookup(Entry.Name);
+    Added.Uses.StackBytes = Cubin->StackBytes.lookup(Entry.Name);
     Added.Identity = std::move(Whole.Identity);
-    for (const Block *Function : Whole.Functions)
+    for (const Block *Function : Whole.Functions) {
       addInstructions(*Function, Added);
+      if (!Function->IsKernel)
+        Added.Callees.push_back(Function->Name.str());
+    }
     if (Added.Instructions.empty())
       return makeError("nvdisasm's output has no instructions for '" +
                        Entry.Name + "'");
@@ -74,23 +78,37 @@ static unsigned amountOf(StringRef Line, StringRef Unit) {
 //     16 bytes stack frame, 8 bytes spill stores, 12 bytes spill loads
 // ptxas info    : Used 8 registers, 48 bytes cumulative stack size, 4 bytes
 // smem
-void readResources(StringRef PtxasLog, Module &Cubin) {
+void readResources(StringRef PtxasLog, Module &Cubin, bool CalleesStandAlone) {
   StringMap<KernelResources *> ByName;
   for (Kernel &Each : Cubin.Kernels)
     ByName[Each.Symbol] = &Each.Uses;
+  StringMap<unsigned> SpillsOfCallees;
   KernelResources *Uses = nullptr;
+  StringRef Function;
   for (StringRef Line : split(PtxasLog, '\n')) {
     if (StringRef Name = Line.split("Function properties for ").second.trim();
-        !Name.empty())
-      Uses = ByName.lookup(Name);
-    if (!Uses)
+        !Name.empty()) {
+      Function = Name;
+      Uses = ByName.contains(Name) ? ByName[Name] : Uses;
+    }
+    unsigned Spills = amountOf(Line, "bytes spill stores");
+    if (!ByName.contains(Function)) {
+      SpillsOfCallees[Function] += Spills;
+      // Without -rdc or -G, a kernel is followed by its own copies of its
+      // callees.
+      if (Uses && !CalleesStandAlone)
+        Uses->SpillBytes += Spills;
       continue;
-    Uses->SpillBytes += amountOf(Line, "bytes spill stores");
+    }
+    Uses->SpillBytes += Spills;
     Uses->SharedBytes += amountOf(Line, "bytes smem");
     Uses->StackBytes =
         std::max({Uses->StackBytes, amountOf(Line, "bytes stack frame"),
                   amountOf(Line, "bytes cumulative stack size")});
   }
+  for (Kernel &Each : Cubin.Kernels)
+    for (const std::string &Callee : Each.Callees)
+      Each.Uses.SpillBytes += SpillsOfCallees.lookup(Callee);
 }
 
 } // namespace warplint::sass

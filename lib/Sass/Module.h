@@ -39,6 +39,8 @@ struct Kernel {
   /// Its own, then those of the functions that it calls, without padding.
   std::vector<Instruction> Instructions;
   KernelResources Uses;
+  /// The functions that it calls and that have sections of their own.
+  std::vector<std::string> Callees;
   /// Equal for two kernels only if their instructions, operands and scheduling
   /// are, along with all code and data that they refer to. Names that the
   /// compiler made up, and the rest of the cubin, play no part.
@@ -63,6 +65,7 @@ llvm::Expected<Module> readModule(llvm::StringRef Disassembly);
 
 /// Takes each kernel's spills, stack and shared memory from what `ptxas -v`
 /// printed.
-void readResources(llvm::StringRef PtxasLog, Module &Cubin);
+void readResources(llvm::StringRef PtxasLog, Module &Cubin,
+                   bool CalleesStandAlone = false);
 
 } // namespace warplint::sass

@@ -83,13 +83,18 @@ Error UnitComparer::readOriginal() {
 }
 
 Expected<Build> UnitComparer::build(Expected<FileContents> Edited,
-                                    ArrayRef<std::string> MoreFiles) const {
+                                    ArrayRef<std::string> MoreFiles,
+                                    const StringSet<> &Hidden) const {
   if (!Edited)
     return Edited.takeError();
   Edited->insert(Unsaved.begin(), Unsaved.end());
-  Expected<Build> Result = Compiler.compileEdited(
-      to_vector(concat<const std::string>(Original->Dependencies, MoreFiles)),
-      *Edited);
+  std::vector<std::string> Mirrored = Original->Dependencies;
+  if (!Hidden.empty())
+    erase_if(Mirrored, [&](StringRef File) {
+      return Hidden.contains(canonicalPath(File));
+    });
+  append_range(Mirrored, MoreFiles);
+  Expected<Build> Result = Compiler.compileEdited(Mirrored, *Edited);
   if (!Result)
     return Result;
   if (Error Bad = link(*Result))

@@ -61,20 +61,23 @@ static std::string inMirror(std::string Word, StringRef Mirror) {
   return Path == std::string::npos ? Word : Word.insert(Path, Mirror);
 }
 
-/// Each include folder is searched in the mirror first, then in place.
+/// The include folders are all searched in the mirror first, then in place.
 std::vector<std::string> UnitCompiler::nvccCommand(StringRef Mirror) const {
-  std::vector<std::string> Words = {Nvcc};
+  std::vector<std::string> Words = {Nvcc}, InPlace;
+  std::string Option;
   for (const std::string &Word : Call.NvccOptions) {
-    std::string Option = Words.back();
     bool IsFolder =
         Option == "-I" ||
         (Option == "-Xcompiler" && (StringRef(Word).contains("-iquote/") ||
                                     StringRef(Word).contains("-idirafter/")));
     if (IsFolder && !Mirror.empty())
-      Words.insert(Words.end(), {inMirror(Word, Mirror), Option});
-    bool IsMirrored = Option == "-include" && isFile(inMirror(Word, Mirror));
+      InPlace.insert(InPlace.end(), {Option, Word});
+    bool IsMirrored =
+        IsFolder || (Option == "-include" && isFile(inMirror(Word, Mirror)));
     Words.push_back(IsMirrored ? inMirror(Word, Mirror) : Word);
+    Option = Word;
   }
+  append_range(Words, InPlace);
   if (!Mirror.empty())
     Words.insert(Words.end(),
                  {"-Xcompiler", ("-fmacro-prefix-map=" + Mirror + "=").str()});
@@ -260,7 +263,8 @@ Error UnitCompiler::disassemble(Build &Version) const {
     return Text.takeError();
   if (Error Bad = sass::readModule(*Text).moveInto(Version.Code))
     return Bad;
-  sass::readResources(Version.PtxasLog, Version.Code);
+  sass::readResources(Version.PtxasLog, Version.Code,
+                      Call.RelocatableDeviceCode || Call.DeviceDebug);
   for (std::string &File : Version.Code.Files)
     File = canonicalPath(without(File, Version.Mirror), Call.Directory);
   return Error::success();

@@ -5,6 +5,7 @@
 #include "Support/Paths.h"
 #include "Support/Process.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SHA1.h"
 #include "llvm/Support/SHA256.h"
 
@@ -50,7 +51,10 @@ Expected<GitBase> GitBase::openExact(StringRef Revision, StringRef Folder) {
     return makeError("cannot find the revision '" + Revision + "' (" +
                      toString(Commit.takeError()) +
                      "); a shallow clone must fetch it");
-  if (Error Trouble = Base.readTree(StringRef(*Commit).trim()))
+  Base.Commit = StringRef(*Commit).trim();
+  if (Error Trouble = Base.readTree(Base.Top, Base.Commit))
+    return Trouble;
+  if (Error Trouble = Base.readSubmodules())
     return Trouble;
   return Base;
 }
@@ -67,30 +71,50 @@ Expected<GitBase> GitBase::open(StringRef Ref, StringRef Folder) {
     return makeError("cannot find where HEAD parts from '" + Ref + "' (" +
                      toString(Output.takeError()) +
                      "); a shallow clone must fetch more history");
-  StringRef Commit = StringRef(*Output).trim();
-  if (Error Trouble = Base.readTree(Commit))
+  Base.Commit = StringRef(*Output).trim();
+  if (Error Trouble = Base.readTree(Base.Top, Base.Commit))
     return Trouble;
-  if (Error Trouble = Base.followRenames(Commit))
-    return Trouble;
+  Expected<StringMap<std::string>> OldPaths = Base.renames();
+  if (!OldPaths)
+    return OldPaths.takeError();
+  for (const auto &[New, Old] : *OldPaths)
+    Base.Blobs[New] = Base.Blobs.lookup(Old);
   return Base;
 }
 
-Error GitBase::readTree(StringRef Commit) {
-  Expected<std::string> Listing = git(Top, {"ls-tree", "-r", "-z", Commit});
+Error GitBase::readTree(const std::string &Repository, StringRef Id) {
+  Expected<std::string> Listing = git(Repository, {"ls-tree", "-r", "-z", Id});
   if (!Listing)
     return Listing.takeError();
   for (StringRef Record : split(*Listing, '\0')) {
     auto [Header, Path] = Record.split('\t');
-    auto [Type, Object] = Header.split(' ').second.split(' ');
+    auto [Type, Name] = Header.split(' ').second.split(' ');
     if (Type == "blob")
-      Blobs[Path] = Object;
+      Blobs[joinPath(Repository, Path)] = {Repository, Name.str()};
     else if (Type == "commit")
-      Submodules.push_back(Top + "/" + Path.str());
+      Submodules.push_back({joinPath(Repository, Path), Name.str()});
   }
   return Error::success();
 }
 
-Error GitBase::followRenames(StringRef Commit) {
+Error GitBase::readSubmodules() {
+  std::vector<Object> NotCheckedOut;
+  while (!Submodules.empty()) {
+    Object Next = std::move(Submodules.back());
+    Submodules.pop_back();
+    if (!sys::fs::exists(Next.Repository + "/.git"))
+      NotCheckedOut.push_back(std::move(Next));
+    else if (Error Trouble = readTree(Next.Repository, Next.Id))
+      return makeError(
+          "cannot read the commit " + Next.Id + " of the submodule '" +
+          displayPath(Next.Repository, Top) + "' (" +
+          toString(std::move(Trouble)) + "); a shallow clone must fetch it");
+  }
+  Submodules = std::move(NotCheckedOut);
+  return Error::success();
+}
+
+Expected<StringMap<std::string>> GitBase::renames() const {
   Expected<std::string> Listing =
       git(Top, {"diff-index", "--cached", "-M", "--diff-filter=R",
                 "--name-status", "-z", Commit});
@@ -98,30 +122,29 @@ Error GitBase::followRenames(StringRef Commit) {
     return Listing.takeError();
   SmallVector<StringRef> Fields;
   StringRef(*Listing).split(Fields, '\0');
+  StringMap<std::string> OldPaths;
   for (size_t I = 0; I + 2 < Fields.size(); I += 3)
-    Blobs[Fields[I + 2]] = Blobs.lookup(Fields[I + 1]);
-  return Error::success();
+    OldPaths[joinPath(Top, Fields[I + 2])] = joinPath(Top, Fields[I + 1]);
+  return OldPaths;
 }
 
 bool GitBase::isVersionedHere(StringRef File) const {
-  return isWithin(File, Top) && none_of(Submodules, [&](StringRef Sub) {
-           return isWithin(File, Sub);
+  return isWithin(File, Top) && none_of(Submodules, [&](const Object &Sub) {
+           return isWithin(File, Sub.Repository);
          });
 }
 
 std::vector<std::string> GitBase::files() const {
-  std::vector<std::string> Files;
-  for (StringRef Path : Blobs.keys())
-    Files.push_back(joinPath(Top, Path));
+  std::vector<std::string> Files(Blobs.keys().begin(), Blobs.keys().end());
   sort(Files);
   return Files;
 }
 
 Expected<std::optional<std::string>> GitBase::contentsOf(StringRef File) const {
-  auto Blob = Blobs.find(displayPath(File, Top));
+  auto Blob = Blobs.find(File);
   if (Blob == Blobs.end())
     return std::nullopt;
-  return git(Top, {"cat-file", "blob", Blob->second});
+  return git(Blob->second.Repository, {"cat-file", "blob", Blob->second.Id});
 }
 
 /// The name that git gives a file's contents, of the same kind as \p Like.
@@ -138,7 +161,7 @@ static std::string objectName(StringRef Contents, StringRef Like) {
 bool GitBase::mayDiffer(StringRef File) const {
   if (!isVersionedHere(File))
     return false;
-  std::string Then = Blobs.lookup(displayPath(File, Top));
+  std::string Then = Blobs.lookup(File).Id;
   std::optional<std::string> Now = expectedToOptional(readFile(File));
   if (!Now || Then.empty())
     return Now || !Then.empty();

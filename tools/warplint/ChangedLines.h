@@ -11,7 +11,7 @@ public:
   static llvm::Expected<GitBase> open(llvm::StringRef Ref,
                                       llvm::StringRef Folder);
 
-  /// The commit \p Revision itself.
+  /// The commit \p Revision itself, with those of its submodules.
   static llvm::Expected<GitBase> openExact(llvm::StringRef Revision,
                                            llvm::StringRef Folder);
 
@@ -22,6 +22,8 @@ public:
   /// What the canonical path \p File held. None if the commit lacks it.
   llvm::Expected<std::optional<std::string>>
   contentsOf(llvm::StringRef File) const;
+  /// The old path of each file whose move git's index has, by its new one.
+  llvm::Expected<llvm::StringMap<std::string>> renames() const;
   /// Whether \p File may hold a line that is new. Starts no process.
   bool mayDiffer(llvm::StringRef File) const;
 
@@ -34,16 +36,23 @@ public:
 private:
   llvm::Error findTop(llvm::StringRef Folder);
   bool isVersionedHere(llvm::StringRef File) const;
-  llvm::Error readTree(llvm::StringRef Commit);
-  llvm::Error followRenames(llvm::StringRef Commit);
+  llvm::Error readTree(const std::string &Repository, llvm::StringRef Id);
+  llvm::Error readSubmodules();
   /// Indexed by line number.
   llvm::Expected<std::vector<bool>>
   changedLines(const std::string &File, const FileContents &Edited) const;
 
+  struct Object {
+    std::string Repository;
+    std::string Id;
+  };
+
   std::string Top;
-  /// The object that each of today's files was then.
-  llvm::StringMap<std::string> Blobs;
-  std::vector<std::string> Submodules;
+  std::string Commit;
+  /// The object that each of today's files was then, by its canonical path.
+  llvm::StringMap<Object> Blobs;
+  /// The commits of the submodules whose files are not among those.
+  std::vector<Object> Submodules;
   llvm::StringMap<std::vector<bool>> ChangedByFile;
 };
 

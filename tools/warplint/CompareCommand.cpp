@@ -61,6 +61,33 @@ static Expected<Revision> readRevision(const GitBase &Base,
   return Earlier;
 }
 
+/// A new file must not stand in for the one that it replaces. A renamed unit is
+/// compiled at its old place, where its #include lines hold.
+static Error followMoves(Revision &Earlier, const GitBase &Base,
+                         ArrayRef<CompileCommand> Commands) {
+  Expected<StringMap<std::string>> OldPaths = Base.renames();
+  if (!OldPaths)
+    return OldPaths.takeError();
+  for (const CompileCommand &Command : Commands)
+    if (std::string Old = OldPaths->lookup(Command.File);
+        Earlier.Differing.count(Old) && Earlier.Missing.erase(Command.File)) {
+      std::string Way;
+      StringRef Folder = sys::path::parent_path(Command.File);
+      for (; !isWithin(Old, Folder); Folder = sys::path::parent_path(Folder))
+        Way += "../";
+      Earlier.Differing[Command.File] =
+          "#include \"" + Way + displayPath(Old, Folder) + "\"\n";
+    }
+  StringSet<> Gone;
+  for (const std::string &File : make_first_range(Earlier.Differing))
+    if (!isFile(File))
+      Gone.insert(sys::path::filename(File));
+  for (StringRef File : Earlier.Missing.keys())
+    if (Gone.contains(sys::path::filename(File)))
+      Earlier.Moved.insert(File);
+  return Error::success();
+}
+
 /// Linting tells how each revision launches its kernels.
 static Expected<Results> lintRevision(LintedProject Linted,
                                       const Revision &State,
@@ -90,6 +117,8 @@ static Expected<Bundle> compileBoth(const LintedProject &Linted,
   Expected<Revision> Earlier = readRevision(Base, std::move(Files));
   if (!Earlier)
     return Earlier.takeError();
+  if (Error Trouble = followMoves(*Earlier, Base, Linted.Inputs.Commands))
+    return Trouble;
   StringSet<> Changed;
   for (const CompileCommand &Command : Linted.Inputs.Commands)
     if (!isExcluded(Command.File) &&
