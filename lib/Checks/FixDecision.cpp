@@ -78,6 +78,12 @@ static void review(const ReportedUse &Use, const Offer &Own, EditedUnit &Unit,
   if (StringRef Macro = droppedMacro(Own, Unit); !Macro.empty())
     Result.Obstacle =
         ("it would drop '" + Macro + "', which is empty in this build").str();
+  // No timing compares what the host computes.
+  if (const auto *Host = Use.Function->getAttr<CUDAHostAttr>();
+      Host && !Host->isImplicit() &&
+      llvm::any_of(Own.Fix->conditions(),
+                   std::mem_fn(&Condition::allowsDeviation)))
+    Result.Conditions.push_back(hostMayRoundDifferently(Use.Function));
   if (!liesInFunction(Use, Unit))
     Result.assume("it suits all code that uses this initializer");
   if (std::string What = buildDependence(Use, Own, Unit); !What.empty())

@@ -19,8 +19,14 @@ struct Reader {
     return holdsAll(Part->Used, Line, Line + 1);
   }
   bool compiles(const Edit &Change) const {
-    return !holdsAll(Part->Dormant, Change.Offset,
-                     Change.Offset + std::max(Change.Length, 1U));
+    return !liesIn(Part->Dormant, Change);
+  }
+  bool runs(const Edit &Change) const {
+    return compiles(Change) && !liesIn(Part->Idle, Change);
+  }
+  static bool liesIn(const Intervals &Bytes, const Edit &Change) {
+    return holdsAll(Bytes, Change.Offset,
+                    Change.Offset + std::max(Change.Length, 1U));
   }
 };
 
@@ -146,6 +152,18 @@ bool BuildIndex::approve(const Finding &F, Candidate &Fix) const {
   return true;
 }
 
+void addOtherUnits(Finding &F, const BuildIndex &Index) {
+  std::set<std::string> Others(F.OtherUnits.begin(), F.OtherUnits.end());
+  for (const Candidate &Fix : F.Candidates)
+    for (const Edit &Change : Fix.Edits)
+      for (const Reader &Each : Index.readersOf(Change.File))
+        if (Each.runs(Change))
+          Others.insert(Each.Whole->Unit);
+  for (const std::string &Unit : F.Units)
+    Others.erase(Unit);
+  F.OtherUnits.assign(Others.begin(), Others.end());
+}
+
 } // namespace
 
 bool holdsAll(const Intervals &Set, unsigned Begin, unsigned End) {
@@ -180,6 +198,7 @@ void applyVetoes(std::vector<Finding> &Findings, ArrayRef<BuildRecord> Builds) {
       Approved = joinCandidates(F.Candidates,
                                 {{Applicability::Manual, F.fix().Summary}});
     F.Candidates = std::move(Approved);
+    addOtherUnits(F, Index);
   }
 }
 
@@ -187,6 +206,7 @@ void mapJson(JsonFields &Fields, FileUse &Use) {
   Fields.path("file", Use.File);
   Fields.unlessEmpty("dormant", Use.Dormant);
   Fields.unlessEmpty("used", Use.Used);
+  Fields.unlessEmpty("idle", Use.Idle);
 }
 
 void mapJson(JsonFields &Fields, BuildRecord &Reader) {

@@ -26,6 +26,8 @@ struct FileUse {
   Intervals Dormant;
   /// The lines of the functions that the build launches or calls.
   Intervals Used;
+  /// The bytes of the functions that it compiles, but that nothing can reach.
+  Intervals Idle;
 };
 
 struct BuildRecord {
@@ -46,7 +48,8 @@ void dropBystanders(std::vector<Finding> &Findings,
                     llvm::ArrayRef<BuildRecord> Builds);
 
 /// Takes away each candidate whose text a build compiles without asking for it,
-/// and makes the rest no safer than any build has them.
+/// and makes the rest no safer than any build has them. Notes the other units
+/// whose code they change.
 void applyVetoes(std::vector<Finding> &Findings,
                  llvm::ArrayRef<BuildRecord> Builds);
 

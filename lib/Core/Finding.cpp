@@ -46,6 +46,7 @@ void mergeFindings(std::vector<Finding> &Findings) {
     }
     Finding &Kept = Merged.back();
     append_range(Kept.Units, F.Units);
+    append_range(Kept.OtherUnits, F.OtherUnits);
     append_range(Kept.Kernels, F.Kernels);
     Kept.GroupLevel = std::max(Kept.GroupLevel, F.GroupLevel);
     if (Kept.VerdictOfGroup != F.VerdictOfGroup) {
@@ -56,7 +57,8 @@ void mergeFindings(std::vector<Finding> &Findings) {
     Kept.Candidates = joinCandidates(Kept.Candidates, F.Candidates);
   }
   for (Finding &F : Merged)
-    for (std::vector<std::string> *Names : {&F.Units, &F.Kernels}) {
+    for (std::vector<std::string> *Names :
+         {&F.Units, &F.OtherUnits, &F.Kernels}) {
       sort(*Names);
       Names->erase(llvm::unique(*Names), Names->end());
     }
@@ -129,6 +131,8 @@ void mapJson(JsonFields &Fields, Finding &F) {
   Fields.field("tokens", F.Tokens);
   Fields.field("fingerprint", F.Fingerprint);
   Fields.paths("units", F.Units);
+  if (Fields.isReading() || !F.OtherUnits.empty())
+    Fields.paths("other_units", F.OtherUnits);
   Fields.unlessEmpty("related", F.Related);
   Fields.unlessEmpty("kernels", F.Kernels);
   mapCandidates(Fields, F);

@@ -2,6 +2,7 @@
 
 #include "Core/Candidate.h"
 #include "Core/CheckInfo.h"
+#include "llvm/ADT/STLExtras.h"
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,6 +51,8 @@ struct Finding {
   std::string Fingerprint;
   /// The main files of the compile commands that reach this code.
   std::vector<std::string> Units;
+  /// Those without this finding, whose code a fix changes all the same.
+  std::vector<std::string> OtherUnits;
   std::vector<RelatedPlace> Related;
   /// Never empty. The first is the preferred one.
   std::vector<Candidate> Candidates = {Candidate()};
@@ -76,6 +79,9 @@ struct Finding {
   void lower(llvm::StringRef Reason);
   /// The severity that gates and fixing go by.
   Severity ownLevel() const { return Repeats ? Severity::Warning : Level; }
+  auto changedUnits() const {
+    return llvm::concat<const std::string>(Units, OtherUnits);
+  }
   Candidate &fix() { return Candidates.front(); }
   const Candidate &fix() const { return Candidates.front(); }
   std::optional<Verdict> &verdict() { return fix().Outcome; }

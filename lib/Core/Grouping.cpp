@@ -70,6 +70,7 @@ static Finding groupOf(std::vector<Finding> Members) {
   Group.Message = formatv("in {0} places of '{1}', {2}", Members.size(),
                           scopeOf(Group), Group.Cause);
   Group.Units = unionOf(Members, &Finding::Units);
+  Group.OtherUnits = unionOf(Members, &Finding::OtherUnits);
   Group.Kernels = unionOf(Members, &Finding::Kernels);
   Group.Related = otherLines(Members);
   Group.fix() = jointFix(Members);

@@ -2,8 +2,10 @@
 #include "Support/Error.h"
 #include "Support/Files.h"
 #include "Support/Writing.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -81,6 +83,24 @@ Expected<std::string> readLintedFile(StringRef File,
     if (Source.File == File && Source.Hash != Hash)
       return changedSinceRead(File);
   return Contents;
+}
+
+Error checkUnitsUnchanged(ArrayRef<Finding> Findings, const Results &Run) {
+  StringSet<> Units;
+  for (const Finding &F : Findings)
+    if (!F.fix().Edits.empty())
+      for (const std::string &Unit : F.changedUnits())
+        Units.insert(Unit);
+  std::set<std::pair<StringRef, StringRef>> Versions;
+  for (const UnitSources &Read : Run.SourcesOfUnits)
+    if (Units.contains(Read.Unit))
+      for (const SourceVersion &Source : Read.Sources)
+        Versions.emplace(Source.File, Source.Hash);
+  for (auto [File, Hash] : Versions)
+    if (auto Contents = expectedToOptional(readFile(File));
+        Contents && contentHash(*Contents) != Hash)
+      return changedSinceRead(File);
+  return Error::success();
 }
 
 Expected<std::vector<PatchedFile>> patchFiles(const Patch &Fixes,

@@ -42,4 +42,9 @@ patchFiles(const Patch &Fixes, llvm::ArrayRef<SourceVersion> Sources);
 /// Writes the files, after checking that each is writable and unchanged.
 llvm::Error writePatchedFiles(llvm::ArrayRef<PatchedFile> Files);
 
+/// Fails if a file has changed that the fixes of \p Findings rest on. One that
+/// is missing does not count, as another checkout lacks the generated ones.
+llvm::Error checkUnitsUnchanged(llvm::ArrayRef<Finding> Findings,
+                                const Results &Run);
+
 } // namespace warplint

@@ -2,8 +2,11 @@
 #include "Core/Grouping.h"
 #include "Support/Files.h"
 #include "Support/Json.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include <map>
+#include <set>
 #include <tuple>
 
 using namespace llvm;
@@ -29,6 +32,7 @@ void append(Results &Whole, Results Part) {
   moveAll(Whole.Guesses, Part.Guesses);
   moveAll(Whole.Commands, Part.Commands);
   moveAll(Whole.Sources, Part.Sources);
+  moveAll(Whole.SourcesOfUnits, Part.SourcesOfUnits);
   moveAll(Whole.Kernels, Part.Kernels);
   moveAll(Whole.Suppressed, Part.Suppressed);
   moveAll(Whole.Outlines, Part.Outlines);
@@ -91,9 +95,62 @@ static void normalizeOutlines(std::vector<FileOutline> &Outlines) {
   }
 }
 
+/// Two hashes of one file both stay: it changed mid-run, and gets no fix.
+static void normalizeSources(std::vector<SourceVersion> &Sources) {
+  sortUnique(Sources, [](auto &S) { return std::tie(S.File, S.Hash); });
+}
+
+static void normalizeUnitSources(std::vector<UnitSources> &Units) {
+  std::map<std::string, std::vector<SourceVersion>> ByUnit;
+  for (UnitSources &Each : Units)
+    moveAll(ByUnit[Each.Unit], Each.Sources);
+  Units.clear();
+  for (auto &[Unit, Sources] : ByUnit) {
+    normalizeSources(Sources);
+    Units.push_back({Unit, std::move(Sources)});
+  }
+}
+
 static void normalizeProfile(std::vector<KernelSummary> &Profile) {
   sortUnique(Profile, [](auto &K) { return StringRef(K.Symbol); });
   stable_sort(Profile, [](auto &A, auto &B) { return A.Share > B.Share; });
+}
+
+using Places = StringMap<std::set<std::tuple<std::string, unsigned, unsigned>>>;
+
+static Places placesByFingerprint(ArrayRef<Finding> Findings) {
+  Places Found;
+  for (const Finding &F : Findings)
+    Found[F.Fingerprint].emplace(F.File, F.Line, F.Column);
+  return Found;
+}
+
+/// A fingerprint holds a rank among equal findings, which is known only while
+/// none is taken out. Combinations must not pass to other findings by it.
+static void renewFingerprints(Results &Run, const Places &Stored) {
+  Places Merged = placesByFingerprint(Run.Findings);
+  if (!Run.IsNarrowed || Merged.contains("") ||
+      Merged.size() != Run.Findings.size())
+    assignFingerprints(Run.Findings, Run.Root);
+  Places Now = placesByFingerprint(Run.Findings);
+  erase_if(Run.Combinations, [&](const Combination &Combined) {
+    return any_of(Combined.Members, [&](const CandidateId &Member) {
+      return Stored.lookup(Member.Fingerprint) !=
+             Now.lookup(Member.Fingerprint);
+    });
+  });
+}
+
+/// A shard compiles only its own units.
+static void addCaveatsOfShards(Finding &F) {
+  for (Candidate &Fix : F.Candidates)
+    if (Fix.Outcome && Fix.Outcome->Caveat.empty() &&
+        !Fix.Outcome->Units.empty())
+      for (const std::string &Unit : F.changedUnits())
+        if (!is_contained(Fix.Outcome->Units, Unit))
+          Fix.Outcome->Caveat = "it also changes '" +
+                                sys::path::filename(Unit).str() +
+                                "', which was not compiled";
 }
 
 void normalize(Results &Run) {
@@ -101,19 +158,21 @@ void normalize(Results &Run) {
   normalizeProfile(Run.Profile);
   normalizeFiles(Run.Files);
   ungroupFindings(Run.Findings);
+  Places Stored = placesByFingerprint(Run.Findings);
   dropBystanders(Run.Findings, Run.Builds);
   mergeFindings(Run.Findings);
   applyVetoes(Run.Findings, Run.Builds);
   stable_sort(Run.Builds, [](auto &A, auto &B) { return A.Unit < B.Unit; });
-  assignFingerprints(Run.Findings, Run.Root);
+  for_each(Run.Findings, addCaveatsOfShards);
+  renewFingerprints(Run, Stored);
   normalizeKernels(Run.Kernels);
   sortUnique(Run.Combinations, [](auto &C) { return std::tie(C.Members); });
   sortUnique(Run.Guesses, [](auto &Guess) { return StringRef(Guess); });
   sortUnique(Run.Commands, [](auto &C) {
     return std::tie(C.File, C.Directory, C.Arguments);
   });
-  // Two hashes of one file both stay: it changed mid-run, and gets no fix.
-  sortUnique(Run.Sources, [](auto &S) { return std::tie(S.File, S.Hash); });
+  normalizeSources(Run.Sources);
+  normalizeUnitSources(Run.SourcesOfUnits);
   sortUnique(Run.Suppressed,
              [](auto &S) { return std::tie(S.File, S.Line, S.Check); });
   sortUnique(Run.KernelsRead, [](auto &K) {
@@ -165,6 +224,11 @@ void mapJson(JsonFields &Fields, SourceVersion &Source) {
   Fields.required("hash", Source.Hash);
 }
 
+void mapJson(JsonFields &Fields, UnitSources &Read) {
+  Fields.path("unit", Read.Unit);
+  Fields.required("sources", Read.Sources);
+}
+
 void mapJson(JsonFields &Fields, SuppressedFinding &Suppressed) {
   Fields.required("check", Suppressed.Check);
   Fields.path("file", Suppressed.File);
@@ -199,6 +263,7 @@ void mapJson(JsonFields &Fields, Results &Run) {
   Fields.unlessEmpty("guesses", Run.Guesses);
   Fields.unlessEmpty("commands", Run.Commands);
   Fields.unlessEmpty("sources", Run.Sources);
+  Fields.unlessEmpty("unit_sources", Run.SourcesOfUnits);
   Fields.unlessEmpty("kernels", Run.Kernels);
   Fields.unlessEmpty("suppressed", Run.Suppressed);
   Fields.unlessEmpty("outlines", Run.Outlines);

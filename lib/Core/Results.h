@@ -34,6 +34,12 @@ struct SourceVersion {
   std::string Hash;
 };
 
+/// The user's files that a unit read. Its fixes and verdicts rest on them all.
+struct UnitSources {
+  std::string Unit;
+  std::vector<SourceVersion> Sources;
+};
+
 /// A finding that a NOLINT comment silenced.
 struct SuppressedFinding {
   std::string Check;
@@ -78,6 +84,8 @@ struct Results {
   std::vector<CompileCommand> Commands;
   /// One for each file that holds a finding or an edit.
   std::vector<SourceVersion> Sources;
+  /// For the units that have an edit.
+  std::vector<UnitSources> SourcesOfUnits;
   /// The kernels that reach a finding.
   std::vector<KernelLaunch> Kernels;
   std::vector<SuppressedFinding> Suppressed;
@@ -112,6 +120,7 @@ void mapJson(JsonFields &Fields, KernelRead &Kernel);
 void mapJson(JsonFields &Fields, CheckInfo &Check);
 void mapJson(JsonFields &Fields, FileReport &Report);
 void mapJson(JsonFields &Fields, SourceVersion &Source);
+void mapJson(JsonFields &Fields, UnitSources &Read);
 void mapJson(JsonFields &Fields, SuppressedFinding &Suppressed);
 void mapJson(JsonFields &Fields, Combination &Combined);
 void mapJson(JsonFields &Fields, Shard &Part);

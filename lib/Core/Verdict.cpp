@@ -36,7 +36,13 @@ void mergeVerdicts(std::optional<Verdict> &Kept, std::optional<Verdict> Other) {
     return;
   append_range(Kept->Sass, Other->Sass);
   append_range(Kept->Timings, Other->Timings);
+  append_range(Kept->Units, Other->Units);
   Kept->Caveat = std::max(Kept->Caveat, Other->Caveat);
+  // What one shard left unchecked stays so, whatever another has found.
+  if (Other->Result != VerdictKind::Unverified)
+    Kept->Reason = Kept->Reason.empty() ? Other->Reason : Kept->Reason;
+  else if (Other->Units.empty() && Kept->Result != VerdictKind::Unverified)
+    Kept->Caveat = std::max(Kept->Caveat, Other->Reason);
 }
 
 void mapJson(JsonFields &Fields, BeforeAndAfter &Counts) {
@@ -76,6 +82,8 @@ void mapJson(JsonFields &Fields, Verdict &V) {
   Fields.unlessEmpty("sass", V.Sass);
   Fields.unlessEmpty("timings", V.Timings);
   Fields.unlessEmpty("caveat", V.Caveat);
+  if (Fields.isReading() || !V.Units.empty())
+    Fields.paths("units", V.Units);
 }
 
 } // namespace warplint

@@ -66,6 +66,8 @@ struct Verdict {
   std::vector<Timing> Timings;
   /// Why the fix may change kernels that Sass does not list.
   std::string Caveat;
+  /// The main files that the fix was compiled in. Empty if that is not known.
+  std::vector<std::string> Units;
 };
 
 /// The part of the GPU's time that is saved, by the estimate or by one end of

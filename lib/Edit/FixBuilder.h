@@ -194,4 +194,11 @@ private:
   bool NeedsValues = true, NeedsControlFlow = false;
 };
 
+/// For a change of rounding in a function that the host runs too.
+inline Condition hostMayRoundDifferently(const clang::FunctionDecl *Function) {
+  return {ConditionKind::Rounding, "the host's '" +
+                                       Function->getNameAsString() +
+                                       "' may round differently too"};
+}
+
 } // namespace warplint

@@ -97,8 +97,10 @@ void CompiledText::addFunctions(const Usage &Used, Pass Reads) {
       continue;
     if (!Function->isDependentContext())
       include(Text->CompiledBytes, Begin, End);
-    if (Wanted >= Demand::Possible)
+    if (Wanted >= Demand::Possible) {
       include(Text->PossibleLines, FirstLine, EndLine);
+      include(Text->PossibleBytes, Begin, End);
+    }
     if (Wanted == Demand::Certain)
       include(Text->CertainLines, FirstLine, EndLine);
   }
@@ -112,10 +114,11 @@ void CompiledText::addFunctions(const Usage &Used, Pass Reads) {
 std::vector<FileUse> CompiledText::uses() const {
   std::vector<FileUse> Uses;
   for (const auto &[File, Text] : Texts) {
-    FileUse &Use = Uses.emplace_back(
-        FileUse{File->Path, intervalsOf(BitVector(Text.Live).flip()),
-                intervalsOf(Text.CertainLines)});
-    for (unsigned &Offset : Use.Dormant)
+    FileUse &Use = Uses.emplace_back(FileUse{
+        File->Path, intervalsOf(BitVector(Text.Live).flip()),
+        intervalsOf(Text.CertainLines),
+        intervalsOf(BitVector(Text.CompiledBytes).reset(Text.PossibleBytes))});
+    for (unsigned &Offset : llvm::concat<unsigned>(Use.Dormant, Use.Idle))
       Offset = File->Text.originalOffset(Offset);
   }
   return Uses;

@@ -36,6 +36,7 @@ private:
     llvm::BitVector DeviceBytes;
     llvm::BitVector HostBytes;
     llvm::BitVector CompiledBytes;
+    llvm::BitVector PossibleBytes;
     /// The lines of all functions, and of those in each degree of demand.
     llvm::BitVector FunctionLines;
     llvm::BitVector PossibleLines;

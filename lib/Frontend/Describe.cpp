@@ -188,19 +188,27 @@ void restoreLocations(Results &Found, SourceFiles &Files) {
 }
 
 void addSourceVersions(Results &Found, SourceFiles &Files) {
+  auto AddVersion = [&](StringRef Path, std::vector<SourceVersion> &To) {
+    if (llvm::ErrorOr<SourceFile &> File = Files.load(Path))
+      To.push_back({File->Path, contentHash(File->Text.original())});
+  };
   llvm::StringSet<> Needed;
-  for (const Finding &F : Found.Findings) {
-    Needed.insert(F.File);
+  for (const Finding &F : Found.Findings)
     for (const Candidate &Fix : F.Candidates)
       for (const Edit &Change : Fix.Edits)
         Needed.insert(Change.File);
+  if (!Needed.empty()) {
+    Found.SourcesOfUnits = {{Found.Files.front().File}};
+    for (const FileReport &Report : Found.Files)
+      AddVersion(Report.File, Found.SourcesOfUnits.front().Sources);
   }
+  for (const Finding &F : Found.Findings)
+    Needed.insert(F.File);
   for (const FileReport &Report : Found.Files)
     if (Files.load(Report.File)->Text.original().contains("NOLINT"))
       Needed.insert(Report.File);
   for (StringRef Path : Needed.keys())
-    if (llvm::ErrorOr<SourceFile &> File = Files.load(Path))
-      Found.Sources.push_back({File->Path, contentHash(File->Text.original())});
+    AddVersion(Path, Found.Sources);
 }
 
 } // namespace warplint

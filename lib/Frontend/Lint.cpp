@@ -36,6 +36,7 @@ private:
   void keepReached(Units &Commands, Units &Fallbacks);
   StringSet<> heardFiles() const;
   std::vector<Finding *> openWarnings();
+  void addOtherCommands(std::vector<CompileCommand> Known);
   std::map<const Unit *, StringSet<>> listIncludes(const Units &Listed);
   Units findOrphans(const Units &Commands, Units Fallbacks);
 
@@ -253,8 +254,10 @@ void ProjectLinter::lintIdleCode(const Units &Fallbacks) {
     if (Read.Found.Files.front().Status != FileStatus::Complete)
       return;
     // Read alone, a header is no user of its functions, and yields to any.
-    for (FileUse &Use : Read.Found.Builds.front().Files)
+    for (FileUse &Use : Read.Found.Builds.front().Files) {
       Use.Used.clear();
+      Use.Idle = {0, ~0U};
+    }
     collect(Work, std::move(Read));
   });
 }
@@ -339,6 +342,30 @@ std::vector<Finding *> ProjectLinter::openWarnings() {
   return Open;
 }
 
+/// Adds the commands of the other units that fixes change. Those that nvcc
+/// could not compile are forgotten, since a fix has a condition for them.
+void ProjectLinter::addOtherCommands(std::vector<CompileCommand> Known) {
+  StringSet<> Incomplete, Wanted, Present, Found;
+  for (const FileReport &Report : Run.Files)
+    if (Report.Status != FileStatus::Complete)
+      Incomplete.insert(Report.File);
+  for (const Unit &Input : Prepared)
+    if (WereRead.contains(&Input) && !Incomplete.contains(Input.file()))
+      Known.push_back(*Input.Command);
+  for (const Finding &F : Run.Findings)
+    Wanted.insert_range(F.OtherUnits);
+  for (const CompileCommand &Command : Run.Commands)
+    Present.insert(Command.File);
+  for (CompileCommand &Command : Known) {
+    Found.insert(Command.File);
+    if (Wanted.contains(Command.File) && !Present.contains(Command.File))
+      Run.Commands.push_back(std::move(Command));
+  }
+  for (Finding &F : Run.Findings)
+    erase_if(F.OtherUnits,
+             [&](StringRef File) { return !Found.contains(File); });
+}
+
 Expected<Results> ProjectLinter::run() {
   Units Commands;
   Units Fallbacks;
@@ -358,7 +385,8 @@ Expected<Results> ProjectLinter::run() {
   normalize(Run);
   if (Options.SearchProject)
     weighByProject(openWarnings(), Inputs);
-  askOtherBuilds(Run.Findings, heardFiles(), Inputs.Request, Options, Runner);
+  addOtherCommands(askOtherBuilds(Run.Findings, heardFiles(), Inputs.Request,
+                                  Options, Runner));
   if (Runner.wasCancelled())
     return makeError("the run was cancelled");
   if (!Run.Part)

@@ -16,7 +16,7 @@ public:
   Poll(std::vector<Finding> &Findings, const LintOptions &Options);
 
   void findVoters(const StringSet<> &Heard, const ProjectRequest &Request);
-  void run(JobRunner &Runner);
+  std::vector<CompileCommand> run(JobRunner &Runner);
 
 private:
   std::vector<const SharingBuild *> affordableVoters();
@@ -105,7 +105,7 @@ void Poll::lowerUnsettled() {
       }
 }
 
-void Poll::run(JobRunner &Runner) {
+std::vector<CompileCommand> Poll::run(JobRunner &Runner) {
   Configurations Configs(Checks, Options.ConfigFile, Options.ProposeRewrites);
   std::deque<Unit> Units;
   std::vector<Job> Jobs;
@@ -131,10 +131,13 @@ void Poll::run(JobRunner &Runner) {
   }
 
   std::vector<BuildRecord> Builds;
+  std::set<const SharingBuild *> ReadInFull;
   Runner.run(Jobs, [&](const Job &Work, JobResult Read) {
     if (Work.Reads != Pass::Host &&
         Read.Found.Files.front().Status != FileStatus::Complete)
       Unsettled.insert_range(VoterOf[Work.Input]->Files);
+    else if (Work.Reads == Pass::Device)
+      ReadInFull.insert(VoterOf[Work.Input]);
     if (Read.Found.Builds.empty())
       Unsettled.insert_range(VoterOf[Work.Input]->Files);
     else
@@ -142,16 +145,22 @@ void Poll::run(JobRunner &Runner) {
   });
   applyVetoes(Findings, Builds);
   lowerUnsettled();
+  std::vector<CompileCommand> Commands;
+  for (const SharingBuild *Voter : ReadInFull)
+    Commands.push_back(Voter->Command);
+  return Commands;
 }
 
 } // namespace
 
-void askOtherBuilds(std::vector<Finding> &Findings, const StringSet<> &Heard,
-                    const ProjectRequest &Request, const LintOptions &Options,
-                    JobRunner &Runner) {
+std::vector<CompileCommand> askOtherBuilds(std::vector<Finding> &Findings,
+                                           const StringSet<> &Heard,
+                                           const ProjectRequest &Request,
+                                           const LintOptions &Options,
+                                           JobRunner &Runner) {
   Poll Others(Findings, Options);
   Others.findVoters(Heard, Request);
-  Others.run(Runner);
+  return Others.run(Runner);
 }
 
 bool awaitsOtherBuilds(const Finding &F) {

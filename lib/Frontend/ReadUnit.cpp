@@ -288,6 +288,7 @@ void mapJson(JsonFields &Fields, JobResult &Read) {
   Fields.field("files", Read.Found.Files);
   Fields.field("findings", Read.Found.Findings);
   Fields.field("sources", Read.Found.Sources);
+  Fields.field("unit_sources", Read.Found.SourcesOfUnits);
   Fields.field("kernels", Read.Found.Kernels);
   Fields.field("suppressed", Read.Found.Suppressed);
   Fields.field("outlines", Read.Found.Outlines);

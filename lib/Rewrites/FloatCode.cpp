@@ -253,9 +253,7 @@ CodeText startRealEdits(const FunctionDecl *Function, EditedUnit &Unit,
   Fix.moveTo(Function->getBody()->getBeginLoc());
   Fix.changesRounding();
   if (!isDeviceOnly(Function))
-    Fix.unsafeUnless("the host's '" + Function->getNameAsString() +
-                         "' may round differently too",
-                     ConditionKind::Rounding);
+    Fix.unsafeUnless(hostMayRoundDifferently(Function));
   return {Unit, Fix};
 }
 

@@ -59,6 +59,7 @@ void admitForTuning(Results &Run, const FileContents &Edited, bool Exact) {
     });
     if (F.Candidates.empty())
       F.Candidates = {{Applicability::Manual, Objection}};
+    appendMissing(F.Units, std::exchange(F.OtherUnits, {}));
   }
 }
 

@@ -16,7 +16,9 @@ std::set<KernelKey> changedKernels(const Verdict &Outcome) {
 /// Whether the combination's verdict speaks for all that \p Member does. It may
 /// not, when shards that saw different units are merged.
 static bool covers(const Verdict &Combined, const Finding &Member) {
-  if (!Member.verdict() || Member.verdict()->Result == VerdictKind::WrongOutput)
+  if (!Member.verdict() ||
+      Member.verdict()->Result == VerdictKind::WrongOutput ||
+      Member.verdict()->Caveat != Combined.Caveat)
     return false;
   return all_of(changedKernels(*Member.verdict()), [&](const KernelKey &Key) {
     return any_of(Combined.Sass, [&](const SassChange &Change) {
@@ -47,12 +49,23 @@ std::string whyHeldBack(const Winner &Each) {
            (C.Kind == ConditionKind::Unstated &&
             StringRef(C.Sentence).contains("overlap"));
   };
-  if (Any([&](const Candidate &Fix) {
+  if (!Any([&](const Candidate &Fix) {
         return any_of(Fix.Conditions, IsAboutOverlap);
-      }) &&
-      any_of(Outcome.Timings, [](auto &T) { return T.MadeUpInputs; }))
+      }))
+    return "";
+  if (any_of(Outcome.Timings, [](auto &T) { return T.MadeUpInputs; }))
     return "a made-up launch has separate buffers, so it cannot show that none "
            "overlap; verify with --run";
+  // Version 1 of a findings file may give only sentences, and tested none.
+  bool IsStated = Any([](const Candidate &Fix) {
+    return any_of(Fix.Conditions, [](const Condition &C) {
+      return C.Kind == ConditionKind::NoOverlap;
+    });
+  });
+  for (const Timing &T : Outcome.Timings)
+    if (IsStated && T.Conditions == ConditionCheck::Untested)
+      return "the launches of '" + T.Kernel +
+             "' could not be tested for pointers that overlap";
   return "";
 }
 

@@ -1,5 +1,6 @@
 #include "Verify/CodeOutline.h"
 #include "Support/Tokens.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -30,12 +31,28 @@ CodeOutline::CodeOutline(const FileContents &Files,
   for (const FileOutline &Each : Outlines)
     if (auto File = Files.find(Each.File); File != Files.end())
       addFile(*File, Each.Declarations);
-  for (auto [Index, Decl] : enumerate(Declarations))
+  for (auto [Index, Decl] : enumerate(Declarations)) {
+    PastesTokens |= Decl.text().contains("##");
     for (StringRef Name : freeNamesIn(Decl.text())) {
       std::vector<size_t> &Users = MentionedBy[Name];
       if (Users.empty() || Users.back() != Index)
         Users.push_back(Index);
     }
+  }
+}
+
+/// Whether up to \p Pieces names and numbers of the code can be joined to
+/// \p Name, so that a macro may use it unseen.
+bool CodeOutline::mayBePasted(StringRef Name, unsigned Pieces) const {
+  auto IsPiece = [&](StringRef Part) {
+    return MentionedBy.contains(Part) || all_of(Part, isDigit);
+  };
+  for (size_t Cut = 1; PastesTokens && Pieces > 1 && Cut < Name.size(); ++Cut)
+    if (StringRef Rest = Name.drop_front(Cut);
+        IsPiece(Name.take_front(Cut)) &&
+        (IsPiece(Rest) || mayBePasted(Rest, Pieces - 1)))
+      return true;
+  return false;
 }
 
 void CodeOutline::addFile(const FileContents::value_type &File,
@@ -108,6 +125,9 @@ Reach CodeOutline::reachOf(ArrayRef<Edit> Edits) const {
     Work.pop_back();
     spread(Index, Affected, Work);
   }
+  constexpr unsigned MostPieces = 4;
+  for (StringRef Name : Affected.Names.keys())
+    Affected.CanCopy &= !mayBePasted(Name, MostPieces);
   // An operator has no name to change, so its copy needs a copied type.
   for (size_t Index : Affected.Declarations)
     if (Declarations[Index].Kind == Declaration::Operator)

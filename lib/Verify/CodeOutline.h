@@ -52,10 +52,12 @@ private:
   void addFile(const FileContents::value_type &File,
                llvm::ArrayRef<Declaration> Recorded);
   void spread(size_t Index, Reach &Affected, std::vector<size_t> &Work) const;
+  bool mayBePasted(llvm::StringRef Name, unsigned Pieces) const;
 
   const FileContents &Files;
   std::vector<Entry> Declarations;
   llvm::StringMap<std::vector<size_t>> MentionedBy;
+  bool PastesTokens = false;
 };
 
 /// The tokens of \p Code that name something at namespace scope, if anything:

@@ -53,7 +53,8 @@ Error Verifier::addFix(Choice Fix, const Results &Run, CodeVariant &To) {
   if (Chosen->Launch)
     To.Launches.push_back(*Chosen->Launch);
   append_range(To.Conditions, Chosen->Conditions);
-  To.Units.insert(F->Units.begin(), F->Units.end());
+  for (const std::string &Unit : F->changedUnits())
+    To.Units.insert(Unit);
   if (F->Units.empty())
     To.Units.insert(F->File);
   return Error::success();
@@ -103,8 +104,11 @@ std::vector<Verdict> Verifier::judge(Bundle &Work,
       Compiled.push_back(Index);
     }
   }
-  for (auto [Index, Done] : zip(Compiled, Comparer->compare(Variants))) {
+  for (auto [Index, Variant, Done] :
+       zip(Compiled, Variants, Comparer->compare(Variants))) {
     Verdicts[Index] = verdictOf(Done);
+    if (Done.Problem.empty())
+      append_range(Verdicts[Index].Units, Variant.Units);
     std::vector<CandidateId> Members;
     for (auto [F, Chosen] : Sets[Index])
       Members.push_back({F->Fingerprint, Chosen->Key});

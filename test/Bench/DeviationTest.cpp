@@ -128,6 +128,11 @@ TEST(Deviation, NoiseExcusesOnlyItsOwnKind) {
   for (float &Value : Other)
     Value *= 1.01F;
   EXPECT_FALSE(passes(Against(), Shuffled));
+  for (float Lost : {NAN, INFINITY}) {
+    Other = Expected;
+    Other[7] = Lost;
+    EXPECT_FALSE(passes(Against(), Shuffled));
+  }
 
   Other = Expected;
   std::swap(Other[0], Other[1]);

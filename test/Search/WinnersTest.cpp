@@ -105,15 +105,23 @@ TEST(Winners, AnUnsafeFixNeedsEveryChangedKernelCompared) {
   EXPECT_EQ(pickWinners(Run).size(), 1u);
 }
 
-TEST(Winners, MadeUpLaunchesDoNotVouchForPointers) {
+TEST(Winners, OnlyTestedLaunchesVouchForPointers) {
   Results Run;
   Candidate &Fix =
       addFinding(Run, verdictOn("k", VerdictKind::Faster, {timed(2)})).fix();
   Fix.Safety = Applicability::Unsafe;
   Fix.Conditions = {{ConditionKind::NoOverlap, "a and b do not overlap"}};
+  EXPECT_TRUE(pickWinners(Run).empty());
+  Fix.Outcome->Timings[0].Conditions = ConditionCheck::Held;
   EXPECT_EQ(pickWinners(Run).size(), 1u);
   Fix.Outcome->Timings[0].MadeUpInputs = true;
   EXPECT_TRUE(pickWinners(Run).empty());
+}
+
+TEST(Winners, AShardThatRanOutOfTimeLeavesACaveat) {
+  std::optional<Verdict> Kept = Verdict{VerdictKind::Unverified, "time up"};
+  mergeVerdicts(Kept, verdictOn("", VerdictKind::SameSass));
+  EXPECT_EQ(Kept.value_or(Verdict()).Caveat, "time up");
 }
 
 TEST(Combinations, FollowKernelsChecksAndSafety) {

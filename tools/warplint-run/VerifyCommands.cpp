@@ -70,8 +70,11 @@ static Error writePatch(Results Run) {
       withholdFixes(Run, [&](StringRef File) { return Own.contains(File); });
   if (!Withheld.empty())
     printNote(describeWithheld(Withheld, Run.Root));
+  std::vector<Finding> Winners = winningFindings(Run);
+  if (Error Stale = checkUnitsUnchanged(Winners, Run))
+    return Stale;
   Patch Fixes;
-  for (const Finding &F : winningFindings(Run))
+  for (const Finding &F : Winners)
     Fixes.add(F.fix());
   Expected<std::vector<PatchedFile>> Files = patchFiles(Fixes, Run.Sources);
   if (!Files)

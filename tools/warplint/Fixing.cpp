@@ -111,6 +111,8 @@ Expected<ExitStatus> fixAndPrint(ArrayRef<Finding> Chosen, const Results &Run) {
     if (Error Trouble = printResults(Run).takeError())
       return Trouble;
 
+  if (Error Stale = checkUnitsUnchanged(Chosen, Run))
+    return Stale;
   Patch Fixes;
   StringSet<> Fixed;
   for (const Finding &F : Chosen)

@@ -66,6 +66,9 @@ static Expected<ExitStatus> runReport() {
     return Trouble;
   std::vector<Finding> Chosen =
       isVerified(*Run) ? winningFindings(*Run) : fixableFindings(*Run);
+  if (gatesOnSass())
+    if (Error Stale = checkUnitsUnchanged(Run->Findings, *Run))
+      return Stale;
   if (Error Trouble = prepareSassGate(*Run))
     return Trouble;
   return wantsFixes() ? fixAndPrint(Chosen, *Run) : printResults(*Run);

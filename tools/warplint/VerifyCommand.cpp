@@ -82,8 +82,8 @@ static Expected<ExitStatus> runVerify() {
   Expected<LintedProject> Linted = findInputs();
   if (!Linted)
     return Linted.takeError();
-  if (wantsFixes())
-    Linted->Options.MaxOtherBuilds = ~0U;
+  // A verdict speaks for every kernel that a fix changes.
+  Linted->Options.MaxOtherBuilds = ~0U;
   if (Error Trouble = lintProject(*Linted))
     return Trouble;
   Results &Run = Linted->Run;

@@ -155,12 +155,14 @@ void Deviation::add(const OutputWindow &W) {
     };
     double Expected = Load(W.Expected), Actual = Load(W.Actual);
     ++ValuesWritten;
-    if (std::isfinite(Expected) && std::isfinite(Actual)) {
-      SumShift += Actual - Expected;
-      SquareShift += (Actual - Expected) * (Actual + Expected);
-      MagnitudeSum += std::abs(Expected);
-      SquareSum += Expected * Expected;
-    }
+    NanShift += int(std::isnan(Actual)) - int(std::isnan(Expected));
+    InfinityShift += int(std::isinf(Actual)) - int(std::isinf(Expected));
+    double Before = std::isfinite(Expected) ? Expected : 0;
+    double After = std::isfinite(Actual) ? Actual : 0;
+    SumShift += After - Before;
+    SquareShift += (After - Before) * (After + Before);
+    MagnitudeSum += std::abs(Before);
+    SquareSum += Before * Before;
     if (!Differs)
       continue;
     double Error = (IsInteger ? Integers : Values).errorOf(Expected, Actual);
@@ -186,6 +188,7 @@ void Deviation::merge(const Deviation &Other) {
   ValuesWritten += Other.ValuesWritten;
   for (double Deviation::*Sum :
        {&Deviation::ErrorSum, &Deviation::SumShift, &Deviation::SquareShift,
+        &Deviation::NanShift, &Deviation::InfinityShift,
         &Deviation::MagnitudeSum, &Deviation::SquareSum})
     this->*Sum += Other.*Sum;
 }
@@ -196,7 +199,8 @@ void Deviation::widen(const Deviation &Other) {
   TypeWasGuessed |= Other.TypeWasGuessed;
   for (double Deviation::*Measure :
        {&Deviation::LargestError, &Deviation::ErrorSum, &Deviation::SumShift,
-        &Deviation::SquareShift})
+        &Deviation::SquareShift, &Deviation::NanShift,
+        &Deviation::InfinityShift})
     this->*Measure =
         std::max(std::abs(this->*Measure), std::abs(Other.*Measure));
 }
@@ -213,6 +217,8 @@ bool Deviation::isAcceptable(double Tolerance, const Deviation &Noise) const {
   // Where values change places, the error of any one of them says nothing.
   bool IsShuffled = Noise.LargestError > 0.1;
   return (IsShuffled || Within(&Deviation::LargestError, 1)) &&
+         Within(&Deviation::NanShift, 0) &&
+         Within(&Deviation::InfinityShift, 0) &&
          Within(&Deviation::ErrorSum, ValuesWritten) &&
          Within(&Deviation::SumShift, MagnitudeSum) &&
          Within(&Deviation::SquareShift, 2 * SquareSum);

@@ -34,6 +34,9 @@ struct Deviation {
   /// of order moves neither.
   double SumShift = 0;
   double SquareShift = 0;
+  /// How many more values are NaN, and infinite. The sums leave those out.
+  double NanShift = 0;
+  double InfinityShift = 0;
   double MagnitudeSum = 0;
   double SquareSum = 0;
 
