@@ -247,6 +247,10 @@ HostValues::Origin HostValues::originOf(const Expr *Use,
                      alwaysRunsBefore(Change.Where, Use, Analysis);
       Found.Definition = IsKnown ? Change.Value : nullptr;
       Found.IsMember = Change.Member.has_value();
+    } else if (Analysis.functionOf(Use) != In ||
+               Analysis.functionOf(Launch) != In) {
+      // A lambda may run after what is written below it.
+      return {};
     } else {
       Later.push_back(Change);
       Found.IsStable &= !IsBefore(Change.Where, Launch) &&

@@ -1,4 +1,5 @@
 #include "Analysis/KernelRun.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -77,6 +78,18 @@ bool KernelModel::usesSharedMemory() const {
   return llvm::any_of(Atoms.all(), [](const Atom &Part) {
     return Part.Is == Atom::Address && Part.Variable &&
            Part.Variable->hasAttr<CUDASharedAttr>();
+  });
+}
+
+bool KernelModel::readsIndexOutsideBodies() const {
+  const SourceManager &Sources = Kernel->getASTContext().getSourceManager();
+  return llvm::any_of(BuiltinReads, [&](const Expr *Read) {
+    return llvm::none_of(Functions, [&](const FunctionDecl *Function) {
+      CharSourceRange Body =
+          Sources.getExpansionRange(Function->getBody()->getSourceRange());
+      return Sources.isPointWithin(Sources.getExpansionLoc(Read->getBeginLoc()),
+                                   Body.getBegin(), Body.getEnd());
+    });
   });
 }
 

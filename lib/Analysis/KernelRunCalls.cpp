@@ -12,7 +12,7 @@ namespace warplint {
 /// Whether a call that is not followed may look at other threads, or at the
 /// calling thread's place among them.
 static bool mayCooperate(const Expr *Call, const FunctionDecl *Callee) {
-  if (!Callee || !isLibraryDecl(Callee))
+  if (!Callee || !isLibraryDecl(Callee) || isThirdPartyDeviceCode(Callee))
     return true;
   static const llvm::Regex Names(
       "(^|::)(cub|nvcuda|cooperative_groups|cutlass|cute|ptx|barrier|pipeline)"
@@ -23,6 +23,42 @@ static bool mayCooperate(const Expr *Call, const FunctionDecl *Callee) {
            const CXXRecordDecl *Class =
                Argument->getType()->getAsCXXRecordDecl();
            return Class && !isLibraryDecl(Class);
+         });
+}
+
+static bool holdsPointer(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition())
+    return false;
+  return llvm::any_of(Class->bases(),
+                      [](const CXXBaseSpecifier &Base) {
+                        return holdsPointer(Base.getType());
+                      }) ||
+         llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
+           return Field->getType()->isPointerOrReferenceType() ||
+                  holdsPointer(Field->getType());
+         });
+}
+
+/// Whether a library's function may use the memory that a class such as
+/// `atomic_ref` or `device_ptr` points to, and does not just find a place in
+/// it.
+static bool reachesThroughClass(const Expr *Call, const FunctionDecl *Callee) {
+  if (!Callee || isa<CXXConstructorDecl>(Callee) || isSelfContained(Callee))
+    return false;
+  const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
+  bool OnlyAsks = !assignedBy(Call) &&
+                  (Method ? Method->isConst() : Callee->isOverloadedOperator());
+  if (OnlyAsks &&
+      (Call->isGLValue() || Call->getType()->isPointerType() ||
+       holdsPointer(Call->getType()) ||
+       llvm::is_contained({"size", "extent", "stride", "empty", "rows", "cols"},
+                          libraryCallee(cast<CallExpr>(Call)))))
+    return false;
+  return (objectOf(Call) &&
+          holdsPointer(objectOf(Call)->IgnoreImpCasts()->getType())) ||
+         llvm::any_of(argumentsOf(Call), [](const Expr *Argument) {
+           return holdsPointer(Argument->getType());
          });
 }
 
@@ -73,6 +109,9 @@ KernelRun::Place KernelRun::inlined(const Expr *Call,
   if (const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
       Method && Method->getParent()->isLambda()) {
     This = {Place::Memory, opaque(nullptr, {}, depends::OnUnknown)};
+    if (Method->isInstance() && !Method->isConst() &&
+        Method->getParent()->capture_size())
+      giveUp("it has a lambda that may change its captures");
   } else if (Method && (Constructor || !Method->isConst())) {
     This = {Place::Memory, addressOf(This)};
   }
@@ -269,12 +308,14 @@ KernelRun::Place KernelRun::unfollowed(const Expr *Call,
   bool IsImpure = (Plain && isAtomic(Plain)) || Name.contains("clock") ||
                   Name.starts_with("surf") || Name == "malloc" ||
                   Name.contains("printf") ||
+                  reachesThroughClass(Call, Callee) ||
                   (Call->getType()->isVoidType() && Pointers.empty());
   std::optional<Event::Kind> Kind;
   if (Together != Collective::None)
     Kind =
         Together == Collective::Block ? Event::Barrier : Event::WarpCollective;
-  else if (Name.starts_with("__threadfence"))
+  else if (Name.starts_with("__threadfence") ||
+           Name == "cudaGridDependencySynchronize")
     Kind = Event::Fence;
   else if (Cooperates || IsImpure || !IsOwn || Name.starts_with("tex"))
     Kind = Event::Opaque;
@@ -310,6 +351,9 @@ void KernelRun::assembly(const GCCAsmStmt *Assembly) {
   }
   static const llvm::Regex Cooperative(
       "%[a-z]|bar|sync|shfl|vote|activemask|shared|mma|matrix|elect|cluster");
+  static const llvm::Regex Orders("griddepcontrol|membar|fence");
+  if (Orders.match(Assembly->getAsmString()))
+    record(Event::Fence, Assembly);
   Event &Run = record(Event::Opaque, Assembly);
   Run.Arguments = Operands;
   Run.MayCooperate = Cooperative.match(Assembly->getAsmString());

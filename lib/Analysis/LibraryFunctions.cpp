@@ -1,9 +1,13 @@
 #include "Analysis/LibraryFunctions.h"
 #include "Analysis/Builtins.h"
+#include "Support/Files.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 
@@ -148,6 +152,33 @@ bool isSelfContained(const NamedDecl *Function) {
                             Namespace) &&
          (isMathematical(Name) ||
           llvm::is_contained({"move", "forward", "addressof"}, Name));
+}
+
+static StringRef fileOf(const Decl *D) {
+  const SourceManager &Sources = D->getASTContext().getSourceManager();
+  return Sources.getFilename(Sources.getFileLoc(D->getLocation()));
+}
+
+bool isThirdPartyDeviceCode(const NamedDecl *Function) {
+  if (!Function->hasAttr<CUDADeviceAttr>() || Function->isImplicit() ||
+      Function->hasAttr<CUDAHostAttr>() || ignoresPosition(Function) ||
+      nameOf(Function).contains_insensitive("atomic") ||
+      llvm::is_contained({"std", "cuda", "thrust"},
+                         outermostNamespace(Function)))
+    return false;
+  ASTContext &Context = Function->getASTContext();
+  StringRef File = fileOf(Function);
+  // The toolkit and the two sets of headers that stand in for nvcc.
+  return llvm::none_of(
+      std::array{"cudaError", "__cuda_builtin_threadIdx_t", "__stwt"},
+      [&](StringRef Name) {
+        return llvm::any_of(
+            Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name)),
+            [&](const NamedDecl *Known) {
+              return isWithin(File,
+                              llvm::sys::path::parent_path(fileOf(Known)));
+            });
+      });
 }
 
 bool ignoresPosition(const NamedDecl *Function) {

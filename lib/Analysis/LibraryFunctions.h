@@ -17,6 +17,10 @@ bool isSelfContained(const clang::NamedDecl *Function);
 /// Whether the library's \p Function is known not to ask which thread runs it.
 bool ignoresPosition(const clang::NamedDecl *Function);
 
+/// Whether \p Function runs on the device alone, and is of a library about
+/// which nothing is known. Its body is not read.
+bool isThirdPartyDeviceCode(const clang::NamedDecl *Function);
+
 /// Whether \p Function is a member of a tensor's accessor, which only computes
 /// an address or a size, be it `const` or not.
 bool isAccessorQuery(const clang::NamedDecl *Function);

@@ -13,4 +13,24 @@ bool maySignal(const Event &Access, const KernelModel &Model) {
          });
 }
 
+bool mayPoll(const Event &E) {
+  const Region *Loop = E.innermostLoop();
+  if (!Loop || E.Space == MemorySpace::Shared ||
+      !(Loop->HasExit || llvm::isa<clang::DoStmt>(Loop->Code) ||
+        Loop->Condition.dependsOn(depends::OnMemory | depends::OnUnknown)))
+    return false;
+  if (E.Is == Event::Load)
+    return E.Type.isVolatileQualified();
+  const auto *Call = llvm::dyn_cast<clang::CallExpr>(E.Code);
+  llvm::StringRef Name = Call ? libraryCallee(Call) : "";
+  // A swap against the last value seen waits for nobody.
+  if (E.Is == Event::Atomic)
+    return Name.starts_with("atomicCAS")
+               ? E.Arguments[1].asConstant().has_value()
+               : Name.starts_with("atomicExch") || E.Value == 0;
+  return E.Is == Event::Opaque &&
+         (Name == "load" || Name.contains("exchange") ||
+          Name == "test_and_set");
+}
+
 } // namespace warplint

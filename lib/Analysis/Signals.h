@@ -8,4 +8,7 @@ namespace warplint {
 /// that the kernel only sets is for the host or for a later kernel.
 bool maySignal(const Event &Access, const KernelModel &Model);
 
+/// Whether \p E may poll, in a loop, for what another block or the host does.
+bool mayPoll(const Event &E);
+
 } // namespace warplint

@@ -1,4 +1,5 @@
 #include "Rewrites/AtomicSums.h"
+#include "Analysis/Signals.h"
 #include "Edit/Operands.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -208,6 +209,9 @@ bool AtomicRewrite::canDelay(const Event &Fold, Separation &Apart,
     Loop = nullptr;
   Separation Needed = Apart;
   for (const Event &Other : Model.Events) {
+    // Whoever is waited for may in turn wait for the sum.
+    if (Other.isIn(Loop) && mayPoll(Other))
+      return false;
     bool IsNeutral = !Other.isIn(Loop) || Waits(Other) ||
                      areOtherCells(Fold, Other) ||
                      isOutOfReach(Fold, Other, Analysis) ||
@@ -276,6 +280,8 @@ void AtomicRewrite::surroundBody(const Twine &Head, const Twine &Tail,
                                  const CodeText &Text, FixBuilder &Fix) const {
   const Stmt *Whole = body();
   Statements All = statementsIn(Whole);
+  if (hasDirective(Whole->getSourceRange(), Unit))
+    return Fix.giveUp("a preprocessor directive lies inside the code");
   if (!contains(Whole, llvm::IsaPred<ReturnStmt>))
     return Text.applyAndEnclose(All, Head, Tail, 0);
   const IfStmt *Exit = onlyExit(body());

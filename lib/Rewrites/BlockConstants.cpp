@@ -12,20 +12,23 @@ bool mayHaveUnreadUses(const VarDecl *Variable, EditedUnit &Unit) {
       cast<FunctionDecl>(Variable->getParentFunctionOrMethod());
   std::optional<Span> Body = Written.locate(
       Function->getBody()->getSourceRange(), Variable->getLocation());
-  if (!Body || !Written.hasDirective(*Body))
-    return false;
+  Span Name = Written.spelling(Variable->getLocation());
+  if (!Body || !Body->contains(Name))
+    return Body && Written.hasDirective(*Body);
   std::set<unsigned> Read;
   for (const Expr *Use : Unit.analysis().usesOf(Variable))
     Read.insert(Written.spelling(Use->getExprLoc()).Begin);
-  Span Name = Written.spelling(Variable->getLocation());
   int Depth = 0;
+  bool IsMember = false;
   for (const RawToken &Token :
        Written.tokens({Name.File, Name.End, Body->End})) {
     Depth += (Token.Kind == tok::l_brace) - (Token.Kind == tok::r_brace);
     if (Depth < 0)
       break;
-    if (Token.Text == Variable->getName() && !Read.count(Token.Where.Begin))
+    if (Token.Text == Variable->getName() && !IsMember &&
+        !Read.count(Token.Where.Begin))
       return true;
+    IsMember = Token.Kind == tok::period || Token.Kind == tok::arrow;
   }
   return false;
 }

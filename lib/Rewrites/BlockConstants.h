@@ -11,8 +11,8 @@ std::vector<SiteEdit>
 editBlockConstants(llvm::ArrayRef<const LaunchSite *> Sites,
                    const LaunchChange &Change, EditedUnit &Unit);
 
-/// Whether a branch of an `#if` that was not taken may use the local \p
-/// Variable.
+/// Whether the local \p Variable may have uses that are no expressions of its
+/// function: in a type, or in a branch of an `#if` or `if constexpr` not taken.
 bool mayHaveUnreadUses(const clang::VarDecl *Variable, EditedUnit &Unit);
 
 } // namespace warplint

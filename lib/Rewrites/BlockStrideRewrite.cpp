@@ -38,6 +38,10 @@ public:
           !Next.Address.reaches(Loop->Round))
         return "its rounds may store to the same place";
     }
+    for (const Region *Loop : Found)
+      if (roundsMayShareMemory(Model, Loop, mayHaveOneThread(Kernel, Analysis),
+                               StrideLoops::WithinBlocks))
+        return "its rounds may store to the same place";
     // One warp may rely on its lanes keeping in step, without a barrier.
     if (Old.Extent[0] && Old.Extent[0] <= WarpSize && Found.size() > 1 &&
         !Model.has(Event::Barrier))

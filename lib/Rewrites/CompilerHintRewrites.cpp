@@ -215,6 +215,13 @@ public:
     if (Threads < MaxBlockThreads)
       changeLaunches(Fix, Kernel, LaunchChange(), Unit);
     Fix.atEachDeclaration(Kernel, [&](const FunctionDecl *Declaration) {
+      if (Threads < MaxBlockThreads && isDigit(limit(Declaration).front()) &&
+          macroSetsBlock())
+        Fix.unsafeUnless(
+            llvm::formatv("no build gives its blocks more than {0} threads",
+                          Threads)
+                .str(),
+            ConditionKind::OtherBuilds);
       SourceLocation Name = Declaration->getQualifierLoc()
                                 ? Declaration->getQualifierLoc().getBeginLoc()
                                 : Declaration->getLocation();
@@ -225,6 +232,16 @@ public:
   }
 
 private:
+  bool macroSetsBlock() const {
+    return llvm::any_of(launches().Sites, [](const LaunchSite *Site) {
+      return llvm::any_of(Site->BlockExtents, [](const Extent &Along) {
+        return Along.Written && contains(Along.Written, [](const Stmt *S) {
+                 return isa<IntegerLiteral>(S) && S->getBeginLoc().isMacroID();
+               });
+      });
+    });
+  }
+
   /// The macro that all launches use, so that the bound follows it, or else the
   /// number.
   std::string limit(const FunctionDecl *Declaration) const {

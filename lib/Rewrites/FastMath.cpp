@@ -185,19 +185,6 @@ private:
            Analysis.isPure(Call->getArg(0));
   }
 
-  /// Near zero the error of `__sinf` is absolute, and a quotient magnifies it.
-  bool isInQuotient(const Expr *E) const {
-    const Stmt *Parent = writtenParent(E, Analysis);
-    const auto *Binary = dyn_cast_or_null<BinaryOperator>(Parent);
-    if (isa_and_nonnull<ParenExpr>(Parent) ||
-        (Binary && Binary->getOpcode() == BO_Mul))
-      return isInQuotient(cast<Expr>(Parent));
-    if (const auto *Call = dyn_cast_or_null<CallExpr>(Parent))
-      return libraryCallee(Call) == "__fdividef";
-    return Binary && Binary->getOpcode() == BO_Div &&
-           !realConstant(Binary->getRHS(), Context);
-  }
-
   /// With such an exponent, a negative base gives NaN in any case.
   bool isFraction(const Expr *Exponent) const {
     std::optional<double> Value = realConstant(Exponent, Context);
@@ -245,7 +232,11 @@ private:
                                                                    : 0;
     }
     if (llvm::is_contained({"sin", "cos", "sincos"}, Name))
-      return canRepeat(Call) && !isInQuotient(Call) ? +Angles : 0;
+      // Near zero, the error of `__sinf` is absolute.
+      return canRepeat(Call) &&
+                     !isInQuotient(Call, /*AsDivisor=*/false, Analysis)
+                 ? +Angles
+                 : 0;
     const auto *Around =
         dyn_cast_or_null<BinaryOperator>(Analysis.parentOf(Call));
     return Name == "sqrt" &&

@@ -48,49 +48,137 @@ static bool makesWholeNumbers(const CallExpr *Call) {
              ? Name.contains("2") || Name.contains("round") ||
                    Name.contains("rint")
              : llvm::any_of(
-                   ArrayRef<StringRef>{"floor", "ceil", "trunc", "fmod",
-                                       "modf"},
+                   ArrayRef<StringRef>{"floor", "ceil", "trunc", "fmod", "modf",
+                                       "rint", "round", "nearbyint"},
                    [&](StringRef Stem) { return Name.starts_with(Stem); });
 }
 
-bool decidesExactly(const Expr *E, DeviceAnalysis &Analysis) {
+/// Whether \p Matches holds for the value of \p E, or for one that is computed
+/// from it within \p MaxSteps. \p Passes says which expressions hand it on.
+static bool
+flowsTo(const Expr *E, size_t MaxSteps, DeviceAnalysis &Analysis,
+        llvm::function_ref<bool(const Expr *)> Passes,
+        llvm::function_ref<bool(const Expr *, const Stmt *)> Matches) {
   llvm::SetVector<const Expr *> Reached;
   Reached.insert(E);
   auto Follow = [&](const VarDecl *Variable) {
     if (Variable && Variable->hasLocalStorage())
       Reached.insert_range(Analysis.usesOf(Variable));
   };
+  auto FollowTarget = [&](const Expr *Target) {
+    const VarDecl *Whole = containingVariable(Target);
+    if (!Whole || Whole == asVariable(Target) || !isa<MemberExpr>(Target))
+      return Follow(Whole);
+    // Of a struct, only the same field.
+    for (const Expr *Use : Analysis.usesOf(Whole))
+      if (const auto *Field =
+              dyn_cast_or_null<MemberExpr>(Analysis.parentOf(Use));
+          !Field || !isReal(Field->getType()) ||
+          Field->getMemberDecl() == cast<MemberExpr>(Target)->getMemberDecl())
+        Reached.insert(Use);
+  };
   if (const Expr *Target = assignedBy(E))
-    Follow(asVariable(Target));
-  // Rounding is one error among many by the time it has gone this far.
-  constexpr size_t MaxSteps = 48;
+    FollowTarget(Target);
   for (size_t Next = 0; Next < std::min(Reached.size(), MaxSteps); ++Next) {
     const Expr *Value = Reached[Next];
     const Stmt *Parent = Analysis.parentOf(Value);
-    const auto *Binary = dyn_cast_or_null<BinaryOperator>(Parent);
-    const auto *Cast = dyn_cast_or_null<CastExpr>(Parent);
-    const auto *Call = dyn_cast_or_null<CallExpr>(Parent);
-    if ((Cast && Cast->getCastKind() == CK_FloatingToIntegral) ||
-        (Call && makesWholeNumbers(Call)) ||
-        (Binary && Binary->isEqualityOp() &&
-         realConstant(Binary->getRHS(), Analysis.context()) != 0.0) ||
-        (Binary && Binary->isAssignmentOp() &&
-         Binary->getType()->isIntegerType()))
+    if (!Parent)
+      continue;
+    if (Matches(Value, Parent))
       return true;
-    if (Binary && Binary->isAssignmentOp()) {
-      Follow(asVariable(Binary->getLHS()));
-    } else if (const auto *Declaration = dyn_cast_or_null<DeclStmt>(Parent)) {
+    const auto *User = dyn_cast<Expr>(Parent);
+    const FunctionDecl *Callee =
+        isa<CallExpr, CXXConstructExpr>(Parent) ? calleeOf(User) : nullptr;
+    if (Callee && Callee->getDefinition() && !isLibraryDecl(Callee))
+      for (auto [Argument, Parameter] :
+           llvm::zip(argumentsOf(User), Callee->getDefinition()->parameters()))
+        if (Argument == Value)
+          Follow(Parameter);
+    if (const Expr *Target = assignedBy(Parent)) {
+      FollowTarget(Target);
+    } else if (const auto *Declaration = dyn_cast<DeclStmt>(Parent)) {
       for (const Decl *D : Declaration->decls())
         if (isa<VarDecl>(D) && cast<VarDecl>(D)->getInit() == Value)
           Follow(cast<VarDecl>(D));
-    } else if (isa_and_nonnull<ReturnStmt>(Parent)) {
+    } else if (isa<ReturnStmt>(Parent)) {
       Reached.insert_range(Analysis.callsOf(Analysis.functionOf(Parent)));
-    } else if (isa_and_nonnull<Expr>(Parent) &&
-               isReal(cast<Expr>(Parent)->getType())) {
-      Reached.insert(cast<Expr>(Parent));
+    } else if (User && Passes(User)) {
+      Reached.insert(User);
     }
   }
   return false;
+}
+
+/// As in `k < length / step`, where \p Value is the quotient.
+static bool countsRounds(const Expr *Value, const BinaryOperator *Test,
+                         DeviceAnalysis &Analysis) {
+  const Expr *Other = Test->getLHS() == Value ? Test->getRHS() : Test->getLHS();
+  const Stmt *Loop = Analysis.enclosingLoop(Test);
+  return Test->isRelationalOp() && Loop && loopCondition(Loop) &&
+         Analysis.isWithin(Test, loopCondition(Loop)) &&
+         writtenType(Other)->isIntegerType() &&
+         !constantValue(Other->IgnoreParenImpCasts(), Analysis.context());
+}
+
+/// As in `acos(v)` and `sqrt(1 - v)`, which give NaN just above 1.
+static bool meetsEdgeOfDomain(const Stmt *User, DeviceAnalysis &Analysis) {
+  const auto *Difference = dyn_cast<BinaryOperator>(User);
+  if (!Difference)
+    return isa<Expr>(User) &&
+           llvm::is_contained({"acos", "asin"}, mathFunction(cast<Expr>(User)));
+  const auto *Call =
+      dyn_cast_or_null<Expr>(writtenParent(Difference, Analysis));
+  return Difference->getOpcode() == BO_Sub && Call &&
+         llvm::is_contained({"sqrt", "rsqrt", "log"}, mathFunction(Call));
+}
+
+bool decidesExactly(const Expr *E, DeviceAnalysis &Analysis) {
+  // Rounding is one error among many by the time it has gone this far.
+  constexpr size_t MaxSteps = 48, MaxStepsToEdge = 12;
+  auto Passes = [](const Expr *User) {
+    return isReal(User->getType()) || User->getType()->isRecordType();
+  };
+  auto Decides = [&](const Expr *Value, const Stmt *User) {
+    const auto *Binary = dyn_cast<BinaryOperator>(User);
+    const auto *Cast = dyn_cast<CastExpr>(User);
+    const auto *Call = dyn_cast<CallExpr>(User);
+    return (Cast && Cast->getCastKind() == CK_FloatingToIntegral) ||
+           (Call && makesWholeNumbers(Call)) ||
+           (Binary &&
+            ((Binary->isEqualityOp() &&
+              realConstant(Binary->getRHS(), Analysis.context()) != 0.0) ||
+             (Binary->isAssignmentOp() && Binary->getType()->isIntegerType()) ||
+             countsRounds(Value, Binary, Analysis)));
+  };
+  return flowsTo(E, MaxSteps, Analysis, Passes, Decides) ||
+         flowsTo(E, MaxStepsToEdge, Analysis, Passes,
+                 [&](const Expr *, const Stmt *User) {
+                   return meetsEdgeOfDomain(User, Analysis);
+                 });
+}
+
+bool isInQuotient(const Expr *E, bool AsDivisor, DeviceAnalysis &Analysis) {
+  constexpr size_t MaxSteps = 16;
+  const ASTContext &Context = Analysis.context();
+  auto Passes = [&](const Expr *User) {
+    const auto *Binary = dyn_cast<BinaryOperator>(User);
+    if (!Binary)
+      return isa<ParenExpr, CastExpr, UnaryOperator>(User);
+    return Binary->getOpcode() == BO_Mul ||
+           (Binary->getOpcode() == BO_Sub &&
+            realConstant(Binary->getLHS(), Context) == 1.0);
+  };
+  return flowsTo(
+      E, MaxSteps, Analysis, Passes, [&](const Expr *Value, const Stmt *User) {
+        if (const auto *Call = dyn_cast<CallExpr>(User))
+          return libraryCallee(Call) == "__fdividef";
+        const auto *Binary = dyn_cast<BinaryOperator>(User);
+        return Binary &&
+               (Binary->getOpcode() == BO_Div ||
+                Binary->getOpcode() == BO_DivAssign) &&
+               (Binary->getRHS() == Value ||
+                (!AsDivisor && !realConstant(Binary->getRHS(), Context)));
+      });
 }
 
 StringRef mathFunction(const Expr *E) {

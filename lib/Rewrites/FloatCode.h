@@ -18,9 +18,14 @@ bool isDeviceOnly(const clang::FunctionDecl *Function);
 bool isReal(clang::QualType Type);
 bool isSingle(clang::QualType Type);
 
-/// Whether the last bit of \p E can decide an integer or an equality, where
-/// other rounding would give a wholly different result.
+/// Whether the last bit of \p E can decide an integer, an equality or a NaN,
+/// where other rounding would give a wholly different result.
 bool decidesExactly(const clang::Expr *E, DeviceAnalysis &Analysis);
+
+/// Whether \p E is a factor of a divisor or, unless \p AsDivisor, of what is
+/// divided by a variable. An error near zero is then magnified.
+bool isInQuotient(const clang::Expr *E, bool AsDivisor,
+                  DeviceAnalysis &Analysis);
 
 /// "sin" for a call of the library's `sin` or `sinf` that works in `float` or
 /// `double`. Otherwise empty.

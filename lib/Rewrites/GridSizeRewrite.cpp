@@ -49,6 +49,8 @@ public:
       return All;
     int64_t Fixed = commonGrid();
     auto Limit = [&](Op Kind, StringRef Sign, StringRef Words, int64_t Blocks) {
+      if (Kind != Op::Min && Blocks > Fixed && !stepsStaySmall(Blocks))
+        return;
       All.push_back({llvm::formatv("grid{0}{1}", Sign, Blocks),
                      llvm::formatv("launch {0}{1} blocks", Words, Blocks),
                      {int64_t(Kind), Blocks}});
@@ -101,9 +103,61 @@ private:
                         : Next.Address.reaches(Loop->Round)))
         return "its rounds may store to the same place";
     }
-    if (HasOneBlock && threads().Axes[Axis].StrideLoops.size() > 1)
+    const std::vector<const Region *> &Strided =
+        threads().Axes[Axis].StrideLoops;
+    for (const Region *Loop : Strided)
+      if (roundsMayShareMemory(Model, Loop, HasOneBlock,
+                               StrideLoops::AcrossBlocks))
+        return "its rounds may store to the same place";
+    if (HasOneBlock && (Strided.size() > 1 || ordersItsStores(Strided.front())))
       return "its loops may rely on running in one block";
     return std::nullopt;
+  }
+
+  /// Whether the loop runs again, or other code reads the arrays that it
+  /// writes.
+  bool ordersItsStores(const Region *Loop) const {
+    bool Repeats = false;
+    for (const Region *Up = Loop->Parent; Up; Up = Up->Parent)
+      Repeats |= Up->Is == Region::Loop;
+    auto IsGlobal = [](const Event &E) {
+      return E.isAccess() && (E.Space == MemorySpace::Global ||
+                              E.Space == MemorySpace::Unknown);
+    };
+    return llvm::any_of(Model.Events, [&](const Event &Store) {
+      return Store.writes() && IsGlobal(Store) && Store.isIn(Loop) &&
+             llvm::any_of(Model.Events, [&](const Event &Load) {
+               return Load.Is == Event::Load && IsGlobal(Load) &&
+                      (Load.Address.base() == Store.Address.base()
+                           ? !Load.isIn(Loop) || Model.has(Event::Barrier)
+                           : Repeats && !Load.Address.base());
+             });
+    });
+  }
+
+  /// Whether the loops' steps are known to stay small with so many blocks.
+  bool stepsStaySmall(int64_t Blocks) const {
+    for (const LaunchSite *Site : launches().Sites) {
+      auto ValueOf = [&](const Atom *Part) -> std::optional<int64_t> {
+        if (Part == Model.gridDim(Axis))
+          return Blocks;
+        std::optional<Poly> Passed = Site->translate(Poly(Part));
+        if (Passed && Passed->asConstant())
+          return Passed->asConstant();
+        // A block's extents together have no more threads than that.
+        if (Part->Is == Atom::Builtin)
+          return Part == Model.blockDim(Axis) ? MaxBlockThreads : 1;
+        return std::nullopt;
+      };
+      for (const Region *Loop : threads().Axes[Axis].StrideLoops)
+        for (const Induction &Counter : Loop->Inductions)
+          if (Counter.Step.has(Model.gridDim(Axis)) &&
+              !Counter.Variable->getType()->isPointerType() &&
+              evaluate(Counter.Step, ValueOf).value_or(INT64_MAX) >
+                  MaxIndexStep)
+            return false;
+    }
+    return true;
   }
 
   int64_t commonGrid() const {

@@ -182,6 +182,8 @@ private:
 void substituteIndex(const NewIndex &New, const KernelModel &Model,
                      CodeText &Text, FixBuilder &Fix,
                      DeviceAnalysis &Analysis) {
+  if (Model.readsIndexOutsideBodies())
+    return Fix.giveUp("an initializer or a default argument reads its index");
   IndexSubstituter(New, Model, Text, Fix, Analysis)
       .substituteIn(Model.Kernel->getBody());
 }

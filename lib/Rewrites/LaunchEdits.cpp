@@ -22,6 +22,7 @@ public:
 
 private:
   void add(const FunctionDecl *Instance);
+  void checkShapeIsFree(const FunctionDecl *Kernel);
   SourceLocation textOf(const LaunchSite *Site) const {
     return Unit.context().getSourceManager().getSpellingLoc(
         Site->Call->getRParenLoc());
@@ -54,6 +55,19 @@ void LaunchEditor::add(const FunctionDecl *Instance) {
     if (Site->IsCooperative)
       Fix.giveUp("it is launched cooperatively");
   llvm::append_range(Sites, Launches.Sites);
+}
+
+void LaunchEditor::checkShapeIsFree(const FunctionDecl *Kernel) {
+  if (Kernel->hasAttr<CUDAClusterDimsAttr>())
+    Fix.giveUp("its blocks form clusters");
+  llvm::DenseSet<const LaunchSite *> Own(Sites.begin(), Sites.end());
+  llvm::DenseSet<SourceLocation> Places;
+  for (const LaunchSite *Site : Sites)
+    Places.insert(Site->Call->getRParenLoc());
+  // Another instance of the host's template may launch another kernel there.
+  for (const LaunchSite *Site : allLaunchSites(Unit.analysis()))
+    if (!Own.contains(Site) && Places.contains(Site->Call->getRParenLoc()))
+      Fix.giveUp("the text of its launch also launches other kernels");
 }
 
 llvm::DenseSet<SourceLocation> LaunchEditor::textsOfOtherKernels() const {
@@ -163,6 +177,8 @@ std::vector<std::string> LaunchEditor::edit(const FunctionDecl *Kernel,
     add(Instance);
     Symbols.push_back(signatureOf(Instance).Symbol);
   }
+  if (Packed || !Change.hasSameFormulas({}))
+    checkShapeIsFree(Kernel);
   std::vector<SiteEdit> Numbers = resizeBeforeSwap();
   if (Old == OldLaunch::StillWorks && Needs.empty())
     Plans = {editBlockConstants(Sites, Change, Unit)};

@@ -83,7 +83,8 @@ void ShapeRewrite::followBlock(unsigned Axis, unsigned Instead,
            Value == Poly(Model.gridDim(Axis));
   };
   for (const Expr *Read : Model.BuiltinReads)
-    if (CountsBlocks(Read) && Analysis.functionOf(Read) != Kernel)
+    if (CountsBlocks(Read) && (Analysis.functionOf(Read) != Kernel ||
+                               Model.readsIndexOutsideBodies()))
       return Fix.giveUp("a helper assumes the size of the block");
   walk(body(), [&](const Stmt *S) {
     const auto *E = dyn_cast<Expr>(S);
@@ -116,6 +117,8 @@ void ShapeRewrite::followBlock(unsigned Axis, unsigned Instead,
 void ShapeRewrite::replaceReads(
     llvm::function_ref<std::string(LaunchVariable)> TextFor,
     FixBuilder &Fix) const {
+  if (Model.readsIndexOutsideBodies())
+    return Fix.giveUp("an initializer or a default argument reads its index");
   for (const Expr *Read : Model.BuiltinReads)
     if (LaunchVariable Builtin = *asLaunchVariable(Read);
         Analysis.functionOf(Read) != Kernel && !TextFor(Builtin).empty())

@@ -138,6 +138,12 @@ private:
       return false;
     // The subscript is then evaluated first, and on every path.
     const auto *Declaration = dyn_cast<DeclStmt>(Whole);
+    // An update tests it again after each store, which must not change it.
+    const Expr *Index = Element->getIdx();
+    if (mentions(Index, Array) ||
+        (Analysis.escapes(Array) && (Analysis.effectsOf(Index).ReadsMemory ||
+                                     contains(Index, llvm::IsaPred<CallExpr>))))
+      return false;
     return (isa<Expr>(Whole) || (Declaration && Declaration->isSingleDecl() &&
                                  standsAlone(Whole, Analysis))) &&
            llvm::all_of(Whole->children(),

@@ -132,6 +132,8 @@ private:
           (Next.Is == Event::WarpCollective &&
            (TestsWidth || Old.size() % WarpSize)))
         return threads().Cooperation;
+      if (mayPoll(Next) && Model.has(Event::Barrier))
+        return "its blocks may wait for each other";
       if (Next.Is == Event::Barrier && !isReachedAlike(Next))
         return "its blocks may not all reach the same barriers";
     }
@@ -162,6 +164,13 @@ private:
   bool addShared(const VarDecl *Variable) {
     if (Variable->hasExternalStorage() || Variable->hasAttr<AlignedAttr>())
       return false;
+    // It becomes a reference, which a lambda must not copy.
+    for (const Expr *Use : Analysis.usesOf(Variable))
+      if (const auto *Lambda =
+              dyn_cast_or_null<CXXMethodDecl>(Analysis.functionOf(Use));
+          Lambda && Lambda->getParent()->isLambda() &&
+          Lambda->getParent()->getLambdaCaptureDefault() != LCD_ByRef)
+        return false;
     // Each copy must be as well aligned as the first, for wide accesses.
     int64_t Size =
         Context.getTypeSizeInChars(Variable->getType()).getQuantity();

@@ -101,6 +101,17 @@ std::string spellOffset(const Poly &Offset) {
   return Text;
 }
 
+/// Whether a macro or a named constant bounds the address.
+bool restsOnNamedSize(const Event *Sum) {
+  return Sum->Address.reaches([](const Atom *Part) {
+    const auto *Bound = dyn_cast_or_null<BinaryOperator>(Part->Code);
+    return Bound && (Part->Is == Atom::BitAnd || Part->Is == Atom::Remainder) &&
+           contains(Bound->getRHS(), [](const Stmt *S) {
+             return isa<DeclRefExpr>(S) || S->getBeginLoc().isMacroID();
+           });
+  });
+}
+
 class PrivateTableRewrite : public AtomicRewrite {
 public:
   explicit PrivateTableRewrite(const RewriteTarget &Target)
@@ -467,11 +478,15 @@ private:
         int64_t(Whole->getZExtSize()) * First.Bytes <= MaxTableBytes)
       New.Entries = Whole->getZExtSize();
     std::vector<const Event *> Own = ownFolds();
-    if (isShadowed(Array) ||
-        (!New.AlwaysFits && !llvm::all_of(New.Sums, [&](const Event *Sum) {
-          return llvm::is_contained(Own, Sum);
-        })))
+    // A test puts the call into both arms of a choice.
+    bool CanTest = llvm::all_of(New.Sums, [&](const Event *Sum) {
+      return llvm::is_contained(Own, Sum) &&
+             !Analysis.synchronizes(callOf(Sum));
+    });
+    if (isShadowed(Array) || (!New.AlwaysFits && !CanTest))
       return;
+    // The compiler drops a test that always holds, until such a size grows.
+    New.AlwaysFits &= !CanTest || llvm::none_of(New.Sums, restsOnNamedSize);
     Tables.push_back(std::move(New));
     Apart = std::move(Needed);
   }

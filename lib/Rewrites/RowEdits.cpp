@@ -502,7 +502,8 @@ private:
                                  llvm::join(Stores, "\n"), Fix.indentStep()));
     After[Code].push_back(wait());
     llvm::append_range(After[Code], Loads);
-    if (Analysis.loopDepth(Code))
+    // A helper that is called again uses the same shared memory.
+    if (Analysis.loopDepth(Code) || !Model.regionOf(Code))
       After[Code].push_back(wait());
   }
 

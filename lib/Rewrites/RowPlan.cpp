@@ -14,6 +14,9 @@ public:
       : Plan(Plan), Model(Model), Analysis(Analysis) {}
 
   Refusal complete() {
+    if (mayWriteLocalUnseen())
+      return "it stores through a pointer that may lead to a thread's own "
+             "array";
     Plan.Functions.insert(Model.Kernel);
     for (const RowLoop *Loop : Plan.Loops) {
       Plan.Apart.add(Loop->Apart);
@@ -43,6 +46,31 @@ private:
   static bool hasEffect(const Event &E) {
     return E.isAccess() ? E.writes() && E.Space != MemorySpace::Local
                         : E.Is != Event::Barrier && !readsTexture(E);
+  }
+
+  static bool pointsToLocal(const Poly &Value) {
+    return llvm::any_of(Value.terms(), [](const Poly::Term &T) {
+      return llvm::any_of(T.Atoms, [](const Atom *Part) {
+        return Part->Is == Atom::Address && Part->Variable &&
+               Part->Variable->hasLocalStorage() &&
+               !Part->Variable->hasAttr<CUDASharedAttr>();
+      });
+    });
+  }
+
+  /// Each lane has its own copy of a local, and would not see the others'.
+  bool mayWriteLocalUnseen() const {
+    auto IsUntraced = [](const Event &E) {
+      return E.writes() && E.Space == MemorySpace::Unknown;
+    };
+    auto Stores = [](const Event &E) { return pointsToLocal(E.Value); };
+    auto Holds = [](const Atom &Part) {
+      return Part.Is != Atom::Load &&
+             llvm::any_of(Part.Operands, pointsToLocal);
+    };
+    return llvm::any_of(Model.Events, IsUntraced) &&
+           (llvm::any_of(Model.Events, Stores) ||
+            llvm::any_of(Model.Atoms.all(), Holds));
   }
 
   bool isShared(const Stmt *S) const {
@@ -109,6 +137,8 @@ private:
   }
 
   bool changesOwnLocal(const Event &E) const {
+    if (E.Is == Event::Opaque)
+      return llvm::any_of(E.Arguments, pointsToLocal);
     return E.writes() && E.Space == MemorySpace::Local &&
            E.Address.reaches([&](const Atom *Part) {
              return Part->Is == Atom::Address && Part->Variable &&

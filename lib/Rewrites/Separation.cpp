@@ -42,10 +42,19 @@ positionsOf(const Event &A, const Event &B) {
 static bool isShielded(const Event &A, const Event &B) {
   const ParmVarDecl *Parameter = pointerParameter(A);
   const Atom *Other = B.Address.base();
-  return Parameter && Parameter->getType().isRestrictQualified() && Other &&
-         Other != A.Address.base() &&
-         (Other->Is == Atom::Input || Other->Is == Atom::Address ||
-          Other->Is == Atom::Load);
+  if (!Parameter || !Parameter->getType().isRestrictQualified() || !Other ||
+      Other == A.Address.base())
+    return false;
+  // In its own memory, the kernel may have kept a copy of the parameter.
+  while (Other && Other->Is == Atom::Load) {
+    Other = Other->Operands[0].base();
+    if (Other && Other->Is == Atom::Address)
+      return Other->Variable && !Other->Variable->isLocalVarDecl() &&
+             !Other->Variable->hasAttr<CUDASharedAttr>() &&
+             (!isa<ParmVarDecl>(Other->Variable) ||
+              Other->Variable->getDeclContext() == Parameter->getDeclContext());
+  }
+  return Other && (Other->Is == Atom::Input || Other->Is == Atom::Address);
 }
 
 bool readsTexture(const Event &E) {

@@ -41,7 +41,10 @@ public:
         if (llvm::is_contained({"sin", "cos", "sincos"}, mathFunction(E)) &&
             E->getBeginLoc().isFileID() && E->getEndLoc().isFileID() &&
             !realConstant(angleOf(E), Context) && !isSlowPath(E) &&
-            !decidesExactly(E, Analysis))
+            !decidesExactly(E, Analysis) &&
+            // Without pi, a zero is exact, and a quotient by it infinite.
+            !(piIn(angleOf(E)) &&
+              isInQuotient(E, /*AsDivisor=*/true, Analysis)))
           Calls.push_back(E);
       AngleUses Found{Function, pairsIn(Function, Calls)};
       for (const Expr *E : Calls)

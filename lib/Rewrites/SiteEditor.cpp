@@ -141,6 +141,9 @@ Spelled SiteEditor::leaf(const Formula &Leaf) {
   if (isa<CXXConstructExpr>(Old.Whole) &&
       !isa<CXXTemporaryObjectExpr>(Old.Whole))
     Fix.giveUp("a launch gives its shape in braces");
+  if (isa<CXXMemberCallExpr>(Old.Whole) &&
+      isa_and_nonnull<CXXConversionDecl>(calleeOf(Old.Whole)))
+    Fix.giveUp("a launch converts its shape from another class");
   return {copy(Old.Whole).operand(Precedence::Postfix) + "." +
           "xyz"[Leaf.Value]};
 }

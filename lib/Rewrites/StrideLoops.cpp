@@ -151,6 +151,18 @@ Refusal StrideLoops::check(llvm::function_ref<bool(const Event &)> IsDoneOnce,
   return checkScratchMemory(Moved);
 }
 
+/// Whether a barrier is sure to come at the start of \p Steps, or else where
+/// a branch or a loop that holds the first of them is skipped.
+static bool startsWithBarrier(std::vector<const Event *> Steps) {
+  while (!Steps.empty() && Steps.front()->Is == Event::Barrier) {
+    const Region *Around = Steps.front()->Within;
+    while (Around->Is == Region::Call)
+      Around = Around->Parent;
+    llvm::erase_if(Steps, [&](const Event *E) { return E->isIn(Around); });
+  }
+  return Steps.empty();
+}
+
 bool StrideLoops::lacksBarrier() const {
   if (SumsByBlock)
     return false;
@@ -167,12 +179,66 @@ bool StrideLoops::lacksBarrier() const {
       Steps.push_back(&Next);
       Writes |= Next.writes() || Next.MayCooperate;
     }
-    if (Writes && Model.usesSharedMemory() &&
-        Steps.front()->Is != Event::Barrier &&
-        Steps.back()->Is != Event::Barrier)
+    if (Writes && Model.usesSharedMemory() && !startsWithBarrier(Steps) &&
+        !startsWithBarrier({Steps.rbegin(), Steps.rend()}))
       return true;
   }
   return false;
+}
+
+bool mayHaveOneThread(const FunctionDecl *Kernel, DeviceAnalysis &Analysis) {
+  return llvm::any_of(
+      launchSitesOf(Kernel, Analysis).Sites,
+      [](const LaunchSite *Site) { return Site->block().Extent[0] == 1; });
+}
+
+/// As `i % 256` does, unless `i / 256` tells the rounds apart again.
+static bool wrapsAround(const Poly &Address, const Atom *Round) {
+  auto Has = [&](Atom::Kind One, Atom::Kind Other) {
+    return Address.reaches([&](const Atom *Part) {
+      return (Part->Is == One || Part->Is == Other) &&
+             Part->Operands[0].has(Round);
+    });
+  };
+  return !Address.has(Round) && Has(Atom::Remainder, Atom::BitAnd) &&
+         !Has(Atom::Divide, Atom::ShiftRight);
+}
+
+bool roundsMayShareMemory(const KernelModel &Model, const Region *Loop,
+                          bool IsLone, StrideLoops::Reach Moved) {
+  auto Repeats = [&](const Poly &Address) {
+    return IsLone ? !Address.has(Loop->Round)
+                  : wrapsAround(Address, Loop->Round);
+  };
+  auto ReachesBack = [&](const Event &Store, const Event &Other) {
+    int64_t Gap = Other.isAccess() && Other.isIn(Loop) && Store.Bytes
+                      ? (Other.Address - Store.Address).asConstant().value_or(0)
+                      : 0;
+    std::optional<Poly> Stride = Store.Address.strideIn(Loop->Round);
+    if (!Gap || !Stride || Stride->terms().size() != 1)
+      return false;
+    // A stride is a whole number of warps, or of blocks.
+    int64_t Least = Stride->terms().front().Factor;
+    if (!IsLone && Stride->dependsOn(depends::OnBlockDim))
+      Least *= WarpSize;
+    return Gap % Least == 0;
+  };
+  return llvm::any_of(Model.Events, [&](const Event &E) {
+    if (!E.isIn(Loop))
+      return false;
+    if (E.Is == Event::Opaque)
+      return llvm::any_of(E.Arguments, [&](const Poly &Argument) {
+        return Argument.base() && Argument.reaches(Loop->Round) &&
+               Repeats(Argument);
+      });
+    return E.Is == Event::Store && isVisible(E) &&
+           (E.Space != MemorySpace::Shared ||
+            Moved == StrideLoops::WithinBlocks) &&
+           (Repeats(E.Address) ||
+            llvm::any_of(Model.Events, [&](const Event &Other) {
+              return ReachesBack(E, Other);
+            }));
+  });
 }
 
 } // namespace warplint

@@ -4,6 +4,9 @@
 
 namespace warplint {
 
+/// No rewrite makes an index step further, unless it did so before.
+constexpr int64_t MaxIndexStep = 1 << 26;
+
 /// Tells whether the rounds of some loops can be dealt out anew among threads
 /// or blocks, as when a grid-stride loop gets another grid.
 class StrideLoops {
@@ -40,5 +43,14 @@ private:
   /// Each block only sums up what its rounds add, and adds that to memory.
   bool SumsByBlock = false;
 };
+
+/// Whether a launch of \p Kernel has one thread in a block along x.
+bool mayHaveOneThread(const clang::FunctionDecl *Kernel,
+                      DeviceAnalysis &Analysis);
+
+/// Whether two rounds of \p Loop may use one place, which is no race as long as
+/// one thread runs both. With \p IsLone, one thread or block runs them all.
+bool roundsMayShareMemory(const KernelModel &Model, const Region *Loop,
+                          bool IsLone, StrideLoops::Reach Moved);
 
 } // namespace warplint

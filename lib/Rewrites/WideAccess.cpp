@@ -14,6 +14,7 @@ namespace {
 constexpr unsigned MinPackBytes = 8, MaxPackBytes = 64;
 /// All packs together, beyond which a thread would spill.
 constexpr unsigned MaxLiveBytes = 256;
+constexpr unsigned MaxItems = 16;
 
 /// Writes one run twice: for whole, aligned groups, and as it was.
 class WideWriter {
@@ -152,7 +153,7 @@ public:
       Live = std::max(Live, Sum);
     }
     std::vector<Variant> All;
-    for (unsigned Items : {4, 8, 2, 16}) {
+    for (unsigned Items : {4U, 8U, 2U, MaxItems}) {
       if (Items * Widest < MinPackBytes / (Items == 4 ? 2 : 1) ||
           Items * Widest > MaxPackBytes || Items * Live > MaxLiveBytes ||
           (Items > 4 && Items * Narrowest > 32))
@@ -233,8 +234,11 @@ private:
   bool hasFixedGrid() const {
     return !checkLaunchesAreSeen() &&
            llvm::all_of(launches().Sites, [](const LaunchSite *Site) {
-             unsigned Blocks = Site->grid().Extent[0];
-             return Blocks && Blocks <= 1U << 16;
+             int64_t Blocks = Site->grid().Extent[0],
+                     Threads = Site->block().Extent[0];
+             return Blocks &&
+                    Blocks * (Threads ? Threads : MaxBlockThreads) * MaxItems <=
+                        MaxIndexStep;
            });
   }
 

@@ -2,6 +2,7 @@
 
 #include "Rewrites/WideRun.h"
 #include "Rewrites/RowLoop.h"
+#include "Rewrites/StrideLoops.h"
 
 using namespace clang;
 
@@ -112,8 +113,12 @@ private:
       if (!isShared(Up->Condition) || Up->HasExit)
         return "not all threads reach its loop";
     auto IsOwn = [&](const Stmt *S) { return isThreadsOwn(S); };
-    if (contains(Loop->getBody(), IsOwn) || contains(Run.Loop->Bound, IsOwn))
+    if (contains(Loop->getBody(), IsOwn) || contains(Run.Loop->Bound, IsOwn) ||
+        Model.readsIndexOutsideBodies())
       return "a round of its loop depends on the thread that runs it";
+    if (roundsMayShareMemory(Model, Run.Rounds, /*IsLone=*/false,
+                             StrideLoops::WithinBlocks))
+      return "a thread may rely on what it did itself in its loop";
     for (const Recurrence &Each : recurrencesOf(Loop, Analysis)) {
       bool IsTotal = Each.Is == Recurrence::Sum && feedsTotal(Each.Variable);
       Run.ReordersSums |= IsTotal && !Each.Variable->getType()->isIntegerType();
@@ -174,8 +179,10 @@ private:
         llvm::find(Siblings, Loop), Siblings.end(),
         [&](const Stmt *S) { return S != Loop && mentions(S, Sum); });
     if (Next == Siblings.end() || !isa<Expr, DeclStmt>(*Next) ||
-        std::any_of(llvm::find(Siblings, Loop) + 1, Next,
-                    llvm::IsaPred<IfStmt, SwitchStmt, ReturnStmt>))
+        std::any_of(llvm::find(Siblings, Loop) + 1, Next, [](const Stmt *S) {
+          return isa<IfStmt, SwitchStmt>(S) ||
+                 contains(S, llvm::IsaPred<ReturnStmt>);
+        }))
       return false;
     const auto *Statement = dyn_cast<Expr>(*Next);
     const Expr *Target =
@@ -192,6 +199,11 @@ private:
       const auto *Call = dyn_cast<CallExpr>(S);
       if (!Call || !Call->getNumArgs() ||
           asVariable(Call->getArg(Call->getNumArgs() - 1)) != Sum)
+        return false;
+      // Other partial sums would overflow, or be cut off, in another way.
+      QualType Total = Call->getArg(Call->getNumArgs() - 1)->getType();
+      if (!Analysis.context().hasSameUnqualifiedType(Total, Sum->getType()) &&
+          (Total->isIntegerType() || Sum->getType()->isIntegerType()))
         return false;
       if (const auto *Member = dyn_cast<CXXMemberCallExpr>(Call))
         return Run.Items == WideRun::BlockStride && Call->getNumArgs() == 1 &&
@@ -323,6 +335,16 @@ private:
            });
   }
 
+  bool hidesLimit(const VarDecl *New) const {
+    auto IsHidden = [&](const VarDecl *Old) {
+      return Old->getDeclName() == New->getDeclName();
+    };
+    return llvm::any_of(Run.Limits, [&](const WideRun::Limit &Each) {
+      return IsHidden(Each.Index) ||
+             llvm::any_of(variablesIn(Each.Bound), IsHidden);
+    });
+  }
+
   bool holdsForGroup(const SpineStep &Step) {
     Defined.clear();
     Bounded.clear();
@@ -333,8 +355,9 @@ private:
     else if (const auto *Declaration = dyn_cast<DeclStmt>(Step.code()))
       Holds = llvm::all_of(Declaration->decls(), [&](const Decl *D) {
         const auto *Variable = dyn_cast<VarDecl>(D);
-        return !Variable || !Variable->getInit() ||
-               define(Variable, Variable->getInit());
+        return !Variable || (!hidesLimit(Variable) &&
+                             (!Variable->getInit() ||
+                              define(Variable, Variable->getInit())));
       });
     else if (Assignment && Assignment->getOpcode() == BO_Assign && !Run.Rounds)
       Holds = asVariable(Assignment->getLHS()) &&
