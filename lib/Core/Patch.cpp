@@ -85,12 +85,18 @@ Expected<std::string> readLintedFile(StringRef File,
   return Contents;
 }
 
-Error checkUnitsUnchanged(ArrayRef<Finding> Findings, const Results &Run) {
+StringSet<> unitsChangedBy(ArrayRef<Finding> Findings) {
   StringSet<> Units;
   for (const Finding &F : Findings)
-    if (!F.fix().Edits.empty())
+    if (any_of(F.Candidates, [](auto &Fix) { return !Fix.Edits.empty(); }))
       for (const std::string &Unit : F.changedUnits())
         Units.insert(Unit);
+  return Units;
+}
+
+Error checkUnitsUnchanged(ArrayRef<Finding> Findings, const Results &Run,
+                          function_ref<bool(StringRef)> IsOwn) {
+  StringSet<> Units = unitsChangedBy(Findings);
   std::set<std::pair<StringRef, StringRef>> Versions;
   for (const UnitSources &Read : Run.SourcesOfUnits)
     if (Units.contains(Read.Unit))
@@ -98,7 +104,7 @@ Error checkUnitsUnchanged(ArrayRef<Finding> Findings, const Results &Run) {
         Versions.emplace(Source.File, Source.Hash);
   for (auto [File, Hash] : Versions)
     if (auto Contents = expectedToOptional(readFile(File));
-        Contents && contentHash(*Contents) != Hash)
+        Contents && contentHash(*Contents) != Hash && IsOwn(File))
       return changedSinceRead(File);
   return Error::success();
 }

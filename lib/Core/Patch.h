@@ -42,9 +42,12 @@ patchFiles(const Patch &Fixes, llvm::ArrayRef<SourceVersion> Sources);
 /// Writes the files, after checking that each is writable and unchanged.
 llvm::Error writePatchedFiles(llvm::ArrayRef<PatchedFile> Files);
 
-/// Fails if a file has changed that the fixes of \p Findings rest on. One that
-/// is missing does not count, as another checkout lacks the generated ones.
-llvm::Error checkUnitsUnchanged(llvm::ArrayRef<Finding> Findings,
-                                const Results &Run);
+llvm::StringSet<> unitsChangedBy(llvm::ArrayRef<Finding> Findings);
+
+/// Fails if a file has changed that the fixes of \p Findings rest on. Only the
+/// project's own count, since generated ones differ from checkout to checkout.
+llvm::Error
+checkUnitsUnchanged(llvm::ArrayRef<Finding> Findings, const Results &Run,
+                    llvm::function_ref<bool(llvm::StringRef)> IsOwn);
 
 } // namespace warplint

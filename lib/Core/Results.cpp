@@ -182,6 +182,14 @@ void normalize(Results &Run) {
              [](auto &C) { return std::tie(C.Name, C.Page); });
 }
 
+StringSet<> incompleteFiles(const Results &Run) {
+  StringSet<> Files;
+  for (const FileReport &Report : Run.Files)
+    if (Report.Status != FileStatus::Complete)
+      Files.insert(Report.File);
+  return Files;
+}
+
 bool isInKernelRead(const Results &Run, StringRef File, unsigned Line) {
   return any_of(Run.KernelsRead, [&](const KernelRead &Kernel) {
     return Kernel.Line <= Line && Line <= Kernel.EndLine && Kernel.File == File;

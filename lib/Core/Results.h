@@ -6,6 +6,7 @@
 #include "Core/Kernel.h"
 #include "Core/KernelSummary.h"
 #include "Core/Outline.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
 
 namespace warplint {
@@ -112,6 +113,9 @@ void append(Results &Whole, Results Part);
 /// Sorts and joins what was appended, gives each build its veto, and assigns
 /// fingerprints. The outcome does not depend on the order of appending.
 void normalize(Results &Run);
+
+/// The files that were not read in full.
+llvm::StringSet<> incompleteFiles(const Results &Run);
 
 /// Whether a line lies in one of the kernels that were read.
 bool isInKernelRead(const Results &Run, llvm::StringRef File, unsigned Line);

@@ -197,11 +197,9 @@ void addSourceVersions(Results &Found, SourceFiles &Files) {
     for (const Candidate &Fix : F.Candidates)
       for (const Edit &Change : Fix.Edits)
         Needed.insert(Change.File);
-  if (!Needed.empty()) {
-    Found.SourcesOfUnits = {{Found.Files.front().File}};
-    for (const FileReport &Report : Found.Files)
-      AddVersion(Report.File, Found.SourcesOfUnits.front().Sources);
-  }
+  Found.SourcesOfUnits = {{Found.Files.front().File}};
+  for (const FileReport &Report : Found.Files)
+    AddVersion(Report.File, Found.SourcesOfUnits.front().Sources);
   for (const Finding &F : Found.Findings)
     Needed.insert(F.File);
   for (const FileReport &Report : Found.Files)

@@ -1,4 +1,5 @@
 #include "Frontend/Lint.h"
+#include "Core/Patch.h"
 #include "Frontend/ChangeReach.h"
 #include "Frontend/Fragments.h"
 #include "Frontend/IncludeWalker.h"
@@ -36,7 +37,7 @@ private:
   void keepReached(Units &Commands, Units &Fallbacks);
   StringSet<> heardFiles() const;
   std::vector<Finding *> openWarnings();
-  void addOtherCommands(std::vector<CompileCommand> Known);
+  void addOtherUnits(Results Others);
   std::map<const Unit *, StringSet<>> listIncludes(const Units &Listed);
   Units findOrphans(const Units &Commands, Units Fallbacks);
 
@@ -344,11 +345,9 @@ std::vector<Finding *> ProjectLinter::openWarnings() {
 
 /// Adds the commands of the other units that fixes change. Those that nvcc
 /// could not compile are forgotten, since a fix has a condition for them.
-void ProjectLinter::addOtherCommands(std::vector<CompileCommand> Known) {
-  StringSet<> Incomplete, Wanted, Present, Found;
-  for (const FileReport &Report : Run.Files)
-    if (Report.Status != FileStatus::Complete)
-      Incomplete.insert(Report.File);
+void ProjectLinter::addOtherUnits(Results Others) {
+  std::vector<CompileCommand> &Known = Others.Commands;
+  StringSet<> Incomplete = incompleteFiles(Run), Wanted, Present, Found;
   for (const Unit &Input : Prepared)
     if (WereRead.contains(&Input) && !Incomplete.contains(Input.file()))
       Known.push_back(*Input.Command);
@@ -364,6 +363,11 @@ void ProjectLinter::addOtherCommands(std::vector<CompileCommand> Known) {
   for (Finding &F : Run.Findings)
     erase_if(F.OtherUnits,
              [&](StringRef File) { return !Found.contains(File); });
+  StringSet<> Changed = unitsChangedBy(Run.Findings);
+  append_range(Run.SourcesOfUnits, Others.SourcesOfUnits);
+  erase_if(Run.SourcesOfUnits, [&](const UnitSources &Read) {
+    return !Changed.contains(Read.Unit);
+  });
 }
 
 Expected<Results> ProjectLinter::run() {
@@ -385,8 +389,8 @@ Expected<Results> ProjectLinter::run() {
   normalize(Run);
   if (Options.SearchProject)
     weighByProject(openWarnings(), Inputs);
-  addOtherCommands(askOtherBuilds(Run.Findings, heardFiles(), Inputs.Request,
-                                  Options, Runner));
+  addOtherUnits(askOtherBuilds(Run.Findings, heardFiles(), Inputs.Request,
+                               Options, Runner));
   if (Runner.wasCancelled())
     return makeError("the run was cancelled");
   if (!Run.Part)

@@ -20,6 +20,9 @@ struct LintOptions {
   /// How many builds beyond the inputs are read because they share the text of
   /// a fix. While any is left unread, that fix is not safe.
   unsigned MaxOtherBuilds = 8;
+  /// With an Overlay, the project is searched for includers of a main file only
+  /// if this is set.
+  bool MainFileIsIncluded = false;
   /// Whether to read the text of the whole project, to tell which warnings
   /// matter little in it. See weighByProject.
   bool SearchProject = true;
@@ -44,6 +47,8 @@ struct LintOptions {
   std::function<void(llvm::ArrayRef<std::string>)> OnFilesRead;
   /// Called likewise, with the paths where a header was looked for in vain.
   std::function<void(llvm::ArrayRef<std::string>)> OnFilesMissed;
+  /// Called likewise, with each file of a build that is read for its veto.
+  std::function<void(llvm::StringRef File)> OnOtherBuildRead;
   /// Called likewise. Errors in host code count too.
   std::function<void(llvm::StringRef Unit, unsigned Count)> OnErrorsCounted;
 };

@@ -16,7 +16,7 @@ public:
   Poll(std::vector<Finding> &Findings, const LintOptions &Options);
 
   void findVoters(const StringSet<> &Heard, const ProjectRequest &Request);
-  std::vector<CompileCommand> run(JobRunner &Runner);
+  Results run(JobRunner &Runner);
 
 private:
   std::vector<const SharingBuild *> affordableVoters();
@@ -48,7 +48,8 @@ Poll::Poll(std::vector<Finding> &Findings, const LintOptions &Options)
 void Poll::findVoters(const StringSet<> &Heard, const ProjectRequest &Request) {
   // An editor cannot search the project at each keystroke. It is rare that one
   // main file includes another, so that waits until the fixes are applied.
-  bool IsTyping = !Options.Overlay.empty() && Options.MaxOtherBuilds != ~0U;
+  bool IsTyping = !Options.Overlay.empty() && Options.MaxOtherBuilds != ~0U &&
+                  !Options.MainFileIsIncluded;
   std::vector<std::string> Files;
   for (const std::string &File : EditedFiles)
     if (!(IsTyping && Heard.contains(File) &&
@@ -105,7 +106,7 @@ void Poll::lowerUnsettled() {
       }
 }
 
-std::vector<CompileCommand> Poll::run(JobRunner &Runner) {
+Results Poll::run(JobRunner &Runner) {
   Configurations Configs(Checks, Options.ConfigFile, Options.ProposeRewrites);
   std::deque<Unit> Units;
   std::vector<Job> Jobs;
@@ -132,12 +133,17 @@ std::vector<CompileCommand> Poll::run(JobRunner &Runner) {
 
   std::vector<BuildRecord> Builds;
   std::set<const SharingBuild *> ReadInFull;
+  Results Others;
   Runner.run(Jobs, [&](const Job &Work, JobResult Read) {
     if (Work.Reads != Pass::Host &&
         Read.Found.Files.front().Status != FileStatus::Complete)
       Unsettled.insert_range(VoterOf[Work.Input]->Files);
     else if (Work.Reads == Pass::Device)
       ReadInFull.insert(VoterOf[Work.Input]);
+    append_range(Others.SourcesOfUnits, Read.Found.SourcesOfUnits);
+    if (Options.OnOtherBuildRead)
+      for (const FileReport &Report : Read.Found.Files)
+        Options.OnOtherBuildRead(Report.File);
     if (Read.Found.Builds.empty())
       Unsettled.insert_range(VoterOf[Work.Input]->Files);
     else
@@ -145,19 +151,16 @@ std::vector<CompileCommand> Poll::run(JobRunner &Runner) {
   });
   applyVetoes(Findings, Builds);
   lowerUnsettled();
-  std::vector<CompileCommand> Commands;
   for (const SharingBuild *Voter : ReadInFull)
-    Commands.push_back(Voter->Command);
-  return Commands;
+    Others.Commands.push_back(Voter->Command);
+  return Others;
 }
 
 } // namespace
 
-std::vector<CompileCommand> askOtherBuilds(std::vector<Finding> &Findings,
-                                           const StringSet<> &Heard,
-                                           const ProjectRequest &Request,
-                                           const LintOptions &Options,
-                                           JobRunner &Runner) {
+Results askOtherBuilds(std::vector<Finding> &Findings, const StringSet<> &Heard,
+                       const ProjectRequest &Request,
+                       const LintOptions &Options, JobRunner &Runner) {
   Poll Others(Findings, Options);
   Others.findVoters(Heard, Request);
   return Others.run(Runner);

@@ -37,10 +37,7 @@ void admitForTuning(Results &Run, const FileContents &Edited, bool Exact) {
     return F.Kind != CheckKind::Speed ||
            (!isRewrite(F) && F.fix().Safety == Applicability::Manual);
   });
-  StringSet<> Unread;
-  for (const FileReport &File : Run.Files)
-    if (File.Status != FileStatus::Complete)
-      Unread.insert(File.File);
+  StringSet<> Unread = incompleteFiles(Run);
   OtherLaunches Others(Run, Edited);
   for (Finding &F : Run.Findings) {
     bool IsUnread =

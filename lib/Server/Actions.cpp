@@ -118,11 +118,12 @@ json::Array quickFixes(const Reading &Read, lsp::Range Selection,
         Others.push_back(sassAction(*F, Remedy, Read));
       }
     }
-    if (Suppressible.insert({F->Line, F->Check}).second) {
+    if (!Suppressible.insert({F->Line, F->Check}).second)
+      continue;
+    if (std::optional<Edit> Comment = suppressionOf(*F, Read.text())) {
       json::Object Action =
           quickFix("Suppress " + F->Check + " here", *F, Read);
-      Action["edit"] =
-          *workspaceEdit(suppressionOf(*F, Read.text()), Read, Client);
+      Action["edit"] = *workspaceEdit(*Comment, Read, Client);
       Others.push_back(std::move(Action));
     }
   }

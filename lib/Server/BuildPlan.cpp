@@ -61,6 +61,8 @@ Expected<BuildPlan> planBuild(const ReadingJob &Job, ProjectRequest Request) {
   sys::TimePoint<> Start = std::chrono::system_clock::now();
   BuildPlan Plan;
   Plan.LookedLikeCuda = looksLikeCuda(Job);
+  for (const CompileCommand &Command : Job.Includers)
+    Plan.OpenIncluders.insert(Command.File);
   if (!Plan.LookedLikeCuda && sourceKindOf(Job.File) != SourceKind::Host)
     return Plan;
   Request.Inputs = {Job.File};
@@ -78,6 +80,8 @@ Expected<BuildPlan> planBuild(const ReadingJob &Job, ProjectRequest Request) {
     Plan.Inputs = {};
   else if (!Plan.Inputs.Fallbacks.empty())
     Plan.Inputs.Commands = includersOf(Job, Request);
+  else
+    Plan.IsIncluded = !includersOf(Job, Request).empty();
   return Plan;
 }
 

@@ -1,1 +1,1 @@
-warplint_library(Server USES Frontend Verify Report)
+warplint_library(Server USES Cli Frontend Verify Report)

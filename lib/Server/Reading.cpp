@@ -1,4 +1,5 @@
 #include "Server/Reading.h"
+#include "Cli/OwnFiles.h"
 #include "Core/Patch.h"
 #include "Frontend/SettleFixes.h"
 #include "Report/LineDiff.h"
@@ -32,6 +33,31 @@ bool Reading::isComplete() const {
 
 FileContents Reading::overlay() const { return contentsOf(Texts); }
 
+/// The code that was not read may use a template or a macro in other ways.
+static void doubtPartialFixes(Results &Run) {
+  StringSet<> Unread = incompleteFiles(Run);
+  for (Finding &F : Run.Findings)
+    for (Candidate &Fix : F.Candidates)
+      if (Fix.Safety == Applicability::Safe &&
+          any_of(F.Units,
+                 [&](StringRef Unit) { return Unread.contains(Unit); })) {
+        Fix.Safety = Applicability::Unsafe;
+        Fix.Conditions = {{ConditionKind::OtherBuilds,
+                           "it also suits the code that was not read"}};
+      }
+}
+
+static void keepOwnFixes(Reading &Read) {
+  std::optional<OwnFiles> Own;
+  withholdFixes(Read.Run, [&](StringRef File) {
+    if (File == Read.File)
+      return true;
+    if (!Own)
+      Own.emplace(Read.Run, Read.File);
+    return Own->contains(File);
+  });
+}
+
 static Error lintInto(Reading &Read, const ReadingJob &Job, LintOptions Options,
                       const std::atomic<bool> &Cancelled) {
   if (Read.Plan->isEmpty()) {
@@ -46,6 +72,10 @@ static Error lintInto(Reading &Read, const ReadingJob &Job, LintOptions Options,
   Options.OnFilesMissed = [&](ArrayRef<std::string> Files) {
     Read.FilesMissed.insert(Files.begin(), Files.end());
   };
+  Options.OnOtherBuildRead = [&](StringRef File) {
+    Read.FilesOfOtherBuilds.insert(File.str());
+  };
+  Options.MainFileIsIncluded = Read.Plan->IsIncluded;
   return lint(Read.Plan->Inputs, Options).moveInto(Read.Run);
 }
 
@@ -104,6 +134,9 @@ static void watchInputs(Reading &Read, const ServerOptions &Options,
     for (StringRef Folder : foldersAbove(File))
       Folders.insert(Folder.str());
   }
+  for (const std::string &File : Read.FilesOfOtherBuilds)
+    if (!Read.FilesRead.count(File))
+      Watched.insert(File);
   for (const std::string &Folder : Folders)
     Watched.insert(Folder + "/.clang-tidy");
   if (!Options.Lint.ConfigFile.empty())
@@ -126,6 +159,8 @@ Reading readDocument(const ReadingJob &Job, const ServerOptions &Options,
   if (Error Trouble = planAndLint(Read, Job, Options, Cancelled))
     Read.Run.Files = {
         {Job.File, FileStatus::Failed, {toString(std::move(Trouble))}}};
+  doubtPartialFixes(Read.Run);
+  keepOwnFixes(Read);
   keepTexts(Read, Job);
   watchInputs(Read, Options, Start);
   return Read;
@@ -170,7 +205,8 @@ Expected<std::vector<Edit>> fixAll(const Reading &Read, LintOptions Options,
   Options.Cancelled = &Cancelled;
   Expected<SettledFixes> Settled =
       settleFixes(Read.Plan->Inputs, std::move(Options), Read.Run,
-                  [&](const Results &Run, const FileContents &) {
+                  [&](Results Run, const FileContents &) {
+                    doubtPartialFixes(Run);
                     return safeFixesIn(Run, Read.File);
                   });
   if (!Settled)

@@ -18,6 +18,10 @@ struct BuildPlan {
   /// What the plan was made from.
   FileStamps Sources;
   bool LookedLikeCuda = false;
+  /// The file has a command of its own, and another file includes it as well.
+  bool IsIncluded = false;
+  /// The open files that were known to include it.
+  std::set<std::string> OpenIncluders;
 
   /// Whether the file is not CUDA, or cannot be read.
   bool isEmpty() const {
@@ -35,6 +39,8 @@ struct Reading {
   std::set<std::string> FilesRead;
   /// Where a header was looked for in vain. One that appears there is read.
   std::set<std::string> FilesMissed;
+  /// What the builds read that had a say in its fixes.
+  std::set<std::string> FilesOfOtherBuilds;
   /// Those of FilesRead that are open, and all that a finding refers to.
   EditorTexts Texts;
   FileStamps OnDisk;

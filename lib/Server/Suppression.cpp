@@ -1,5 +1,7 @@
 #include "Server/Suppression.h"
+#include "Core/Patch.h"
 #include "Support/Text.h"
+#include "Support/Tokens.h"
 
 using namespace llvm;
 
@@ -7,7 +9,7 @@ namespace warplint {
 
 static bool isContinued(StringRef Line) { return Line.rtrim().ends_with("\\"); }
 
-Edit suppressionOf(const Finding &F, const EditorText &Text) {
+static Edit commentFor(const Finding &F, const EditorText &Text) {
   auto InsertAt = [&](const char *Place, const Twine &Words) {
     return Edit{F.File, unsigned(Place - Text.contents().data()), 0,
                 Words.str()};
@@ -32,6 +34,23 @@ Edit suppressionOf(const Finding &F, const EditorText &Text) {
   return InsertAt(Line.begin(), Line.take_front(Line.find_first_not_of(" \t")) +
                                     "// NOLINTNEXTLINE(" + F.Check + ")" +
                                     Text.lineEnd());
+}
+
+static void addTokens(StringRef Code, std::vector<StringRef> &Tokens) {
+  for (const SourceToken &Token : tokensOf(Code))
+    if (Token.Kind == SourceToken::Directive)
+      addTokens(Token.Text.drop_front(), Tokens);
+    else
+      Tokens.push_back(Token.Text);
+}
+
+std::optional<Edit> suppressionOf(const Finding &F, const EditorText &Text) {
+  Edit Comment = commentFor(F, Text);
+  std::string Edited = cantFail(applyEdits(Text.contents(), {Comment}));
+  std::vector<StringRef> Before, After;
+  addTokens(Text.contents(), Before);
+  addTokens(Edited, After);
+  return Before == After ? std::optional(Comment) : std::nullopt;
 }
 
 } // namespace warplint

@@ -6,6 +6,7 @@
 namespace warplint {
 
 /// The edit that silences \p F with a NOLINT comment.
-Edit suppressionOf(const Finding &F, const EditorText &Text);
+/// There is none if that place lies in a string or in another comment.
+std::optional<Edit> suppressionOf(const Finding &F, const EditorText &Text);
 
 } // namespace warplint

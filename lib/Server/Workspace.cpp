@@ -12,6 +12,12 @@ static bool isServed(const Reading &Read) {
   return Read.isComplete() && !Read.Plan->isEmpty();
 }
 
+static bool hasNewIncluder(const ReadingJob &Job, const BuildPlan &Plan) {
+  return any_of(Job.Includers, [&](const CompileCommand &Command) {
+    return !Plan.OpenIncluders.count(Command.File);
+  });
+}
+
 Workspace::Workspace(const ServerOptions &Options, PositionEncoding Encoding,
                      TaskQueue &Main, TaskQueue &Linter,
                      std::function<void(const Reading &)> OnRead)
@@ -35,8 +41,11 @@ void Workspace::change(const std::string &File, EditorText Text) {
 
 void Workspace::retryIncomplete() {
   for (auto &[File, Doc] : Documents)
-    if (Doc.Latest && !isServed(*Doc.Latest))
-      retry(File);
+    if (Doc.Latest &&
+        (!isServed(*Doc.Latest) || !Doc.Latest->Plan->Inputs.Guesses.empty())) {
+      Doc.NeedsPlan = true;
+      invalidate(File);
+    }
 }
 
 void Workspace::close(const std::string &File) {
@@ -105,7 +114,8 @@ void Workspace::retry(const std::string &File) {
 
 void Workspace::invalidateReadersOf(const std::string &File) {
   for (auto &[Path, Doc] : Documents)
-    if (Doc.Latest && Doc.Latest->FilesRead.count(File))
+    if (Doc.Latest && (Doc.Latest->FilesRead.count(File) ||
+                       Doc.Latest->FilesOfOtherBuilds.count(File)))
       invalidate(Path);
 }
 
@@ -127,6 +137,8 @@ ReadingJob Workspace::jobFor(const std::string &File, Document &Doc) const {
             std::back_inserter(Job.Includers),
             [&, &Unit = Path](auto &Command) { return Command.File == Unit; });
   }
+  if (Job.Plan && hasNewIncluder(Job, *Job.Plan))
+    Job.Plan = nullptr;
   return Job;
 }
 
@@ -149,13 +161,16 @@ void Workspace::readNext() {
   });
 }
 
-/// An open header that did not look like CUDA is so, once CUDA includes it.
+/// An open header that did not look like CUDA is so, once CUDA includes it. Any
+/// is read again through a new includer.
 void Workspace::adoptHeadersOf(const Reading &Read) {
   for (auto &[File, Doc] : Documents) {
-    if (Doc.IsCuda || File == Read.File || !Read.FilesRead.count(File))
+    if (File == Read.File || !Read.FilesRead.count(File))
       continue;
-    Doc.IsCuda = true;
-    if (Doc.Latest)
+    bool WasCuda = std::exchange(Doc.IsCuda, true);
+    if (Doc.Latest &&
+        (!WasCuda || (Doc.Latest->Plan &&
+                      hasNewIncluder(jobFor(File, Doc), *Doc.Latest->Plan))))
       retry(File);
   }
 }

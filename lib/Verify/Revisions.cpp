@@ -70,8 +70,7 @@ static RevisedUnit compareUnit(const Revision &Earlier, UnitComparer &Unit) {
   append_range(Files, make_first_range(Earlier.Differing));
   Build Old;
   if (!Earlier.Missing.contains(Result.File))
-    if (Error Failed =
-            Unit.build(Earlier.Differing, Files, Earlier.Moved).moveInto(Old)) {
+    if (Error Failed = Unit.build(Earlier.Differing, Files).moveInto(Old)) {
       Result.Problem =
           "nvcc cannot compile the earlier revision with today's flags: " +
           toString(std::move(Failed));

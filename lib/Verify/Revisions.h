@@ -11,8 +11,6 @@ struct Revision {
   FileContents Differing;
   /// The files that it did not have yet.
   llvm::StringSet<> Missing;
-  /// Those of them that it had in another folder.
-  llvm::StringSet<> Moved;
   /// Its other headers, which the work tree may have ceased to include.
   std::vector<std::string> Headers;
 };

@@ -83,18 +83,13 @@ Error UnitComparer::readOriginal() {
 }
 
 Expected<Build> UnitComparer::build(Expected<FileContents> Edited,
-                                    ArrayRef<std::string> MoreFiles,
-                                    const StringSet<> &Hidden) const {
+                                    ArrayRef<std::string> MoreFiles) const {
   if (!Edited)
     return Edited.takeError();
   Edited->insert(Unsaved.begin(), Unsaved.end());
-  std::vector<std::string> Mirrored = Original->Dependencies;
-  if (!Hidden.empty())
-    erase_if(Mirrored, [&](StringRef File) {
-      return Hidden.contains(canonicalPath(File));
-    });
-  append_range(Mirrored, MoreFiles);
-  Expected<Build> Result = Compiler.compileEdited(Mirrored, *Edited);
+  Expected<Build> Result = Compiler.compileEdited(
+      to_vector(concat<const std::string>(Original->Dependencies, MoreFiles)),
+      *Edited);
   if (!Result)
     return Result;
   if (Error Bad = link(*Result))

@@ -70,10 +70,9 @@ public:
   /// Null unless readOriginal has succeeded.
   const Build *originalIfRead() const { return Outline ? &*Original : nullptr; }
   /// Builds the unit as the original was, but from other contents. The include
-  /// search finds \p MoreFiles too, and \p Hidden only as a last resort.
+  /// search finds \p MoreFiles too.
   llvm::Expected<Build> build(llvm::Expected<FileContents> Edited,
-                              llvm::ArrayRef<std::string> MoreFiles = {},
-                              const llvm::StringSet<> &Hidden = {}) const;
+                              llvm::ArrayRef<std::string> MoreFiles = {}) const;
   llvm::StringRef linkCaveat() const { return LinkCaveat; }
 
   std::vector<UnitOutcome>

@@ -61,23 +61,20 @@ static std::string inMirror(std::string Word, StringRef Mirror) {
   return Path == std::string::npos ? Word : Word.insert(Path, Mirror);
 }
 
-/// The include folders are all searched in the mirror first, then in place.
+/// Each include folder is searched in the mirror first, then in place.
 std::vector<std::string> UnitCompiler::nvccCommand(StringRef Mirror) const {
-  std::vector<std::string> Words = {Nvcc}, InPlace;
-  std::string Option;
+  std::vector<std::string> Words = {Nvcc};
   for (const std::string &Word : Call.NvccOptions) {
+    std::string Option = Words.back();
     bool IsFolder =
         Option == "-I" ||
         (Option == "-Xcompiler" && (StringRef(Word).contains("-iquote/") ||
                                     StringRef(Word).contains("-idirafter/")));
     if (IsFolder && !Mirror.empty())
-      InPlace.insert(InPlace.end(), {Option, Word});
-    bool IsMirrored =
-        IsFolder || (Option == "-include" && isFile(inMirror(Word, Mirror)));
+      Words.insert(Words.end(), {inMirror(Word, Mirror), Option});
+    bool IsMirrored = Option == "-include" && isFile(inMirror(Word, Mirror));
     Words.push_back(IsMirrored ? inMirror(Word, Mirror) : Word);
-    Option = Word;
   }
-  append_range(Words, InPlace);
   if (!Mirror.empty())
     Words.insert(Words.end(),
                  {"-Xcompiler", ("-fmacro-prefix-map=" + Mirror + "=").str()});

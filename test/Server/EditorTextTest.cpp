@@ -65,7 +65,8 @@ std::string suppressed(StringRef Contents, unsigned Line) {
   Finding F;
   F.Check = "cuda-x";
   F.Line = Line;
-  return cantFail(applyEdits(Contents, {suppressionOf(F, buffer(Contents))}));
+  return cantFail(applyEdits(
+      Contents, {suppressionOf(F, buffer(Contents)).value_or(Edit())}));
 }
 
 TEST(Suppression, TakesALineOfItsOwn) {

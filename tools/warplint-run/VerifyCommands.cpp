@@ -66,12 +66,12 @@ static std::string sourceRoot() {
 
 static Error writePatch(Results Run) {
   OwnFiles Own(Run, {});
-  std::set<std::string> Withheld =
-      withholdFixes(Run, [&](StringRef File) { return Own.contains(File); });
+  auto IsOwn = [&](StringRef File) { return Own.contains(File); };
+  std::set<std::string> Withheld = withholdFixes(Run, IsOwn);
   if (!Withheld.empty())
     printNote(describeWithheld(Withheld, Run.Root));
   std::vector<Finding> Winners = winningFindings(Run);
-  if (Error Stale = checkUnitsUnchanged(Winners, Run))
+  if (Error Stale = checkUnitsUnchanged(Winners, Run, IsOwn))
     return Stale;
   Patch Fixes;
   for (const Finding &F : Winners)

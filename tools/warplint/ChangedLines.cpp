@@ -16,8 +16,10 @@ namespace warplint {
 /// No command here compares the work tree, since git would run the filters that
 /// its configuration names.
 static Expected<std::string> git(StringRef Folder,
-                                 ArrayRef<StringRef> Arguments) {
-  ProcessRequest Request{{"git", "-c", "core.fsmonitor=false"}, Folder.str()};
+                                 ArrayRef<StringRef> Arguments,
+                                 std::vector<std::string> Unset = {}) {
+  ProcessRequest Request{
+      {"git", "-c", "core.fsmonitor=false"}, Folder.str(), std::move(Unset)};
   for (StringRef Argument : Arguments)
     Request.Arguments.push_back(Argument.str());
   Expected<ProcessResult> Result = runProcess(Request);
@@ -29,6 +31,14 @@ static Expected<std::string> git(StringRef Folder,
   return makeError(Cause.empty() ? "git " + Arguments.front().str() + " " +
                                        Result->describeEnd()
                                  : Cause.str());
+}
+
+/// A hook's variables are about the outer repository.
+Expected<std::string> GitBase::gitIn(StringRef Repository,
+                                     ArrayRef<StringRef> Words) const {
+  if (Repository == Top)
+    return git(Top, Words);
+  return git(Repository, Words, {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"});
 }
 
 Error GitBase::findTop(StringRef Folder) {
@@ -52,10 +62,9 @@ Expected<GitBase> GitBase::openExact(StringRef Revision, StringRef Folder) {
                      toString(Commit.takeError()) +
                      "); a shallow clone must fetch it");
   Base.Commit = StringRef(*Commit).trim();
-  if (Error Trouble = Base.readTree(Base.Top, Base.Commit))
+  if (Error Trouble = Base.readTree({Base.Top, Base.Commit}, Base.Top))
     return Trouble;
-  if (Error Trouble = Base.readSubmodules())
-    return Trouble;
+  Base.readSubmodules();
   return Base;
 }
 
@@ -72,7 +81,7 @@ Expected<GitBase> GitBase::open(StringRef Ref, StringRef Folder) {
                      toString(Output.takeError()) +
                      "); a shallow clone must fetch more history");
   Base.Commit = StringRef(*Output).trim();
-  if (Error Trouble = Base.readTree(Base.Top, Base.Commit))
+  if (Error Trouble = Base.readTree({Base.Top, Base.Commit}, Base.Top))
     return Trouble;
   Expected<StringMap<std::string>> OldPaths = Base.renames();
   if (!OldPaths)
@@ -82,35 +91,47 @@ Expected<GitBase> GitBase::open(StringRef Ref, StringRef Folder) {
   return Base;
 }
 
-Error GitBase::readTree(const std::string &Repository, StringRef Id) {
-  Expected<std::string> Listing = git(Repository, {"ls-tree", "-r", "-z", Id});
+Error GitBase::readTree(const Object &Tree, StringRef Folder) {
+  Expected<std::string> Listing =
+      gitIn(Tree.Repository, {"ls-tree", "-r", "-z", Tree.Id});
   if (!Listing)
     return Listing.takeError();
   for (StringRef Record : split(*Listing, '\0')) {
     auto [Header, Path] = Record.split('\t');
     auto [Type, Name] = Header.split(' ').second.split(' ');
     if (Type == "blob")
-      Blobs[joinPath(Repository, Path)] = {Repository, Name.str()};
+      Blobs[joinPath(Folder, Path)] = {Tree.Repository, Name.str()};
     else if (Type == "commit")
-      Submodules.push_back({joinPath(Repository, Path), Name.str()});
+      Submodules.push_back({joinPath(Folder, Path), Name.str()});
   }
   return Error::success();
 }
 
-Error GitBase::readSubmodules() {
-  std::vector<Object> NotCheckedOut;
+void GitBase::readSubmodules() {
+  std::vector<Object> Unread;
   while (!Submodules.empty()) {
     Object Next = std::move(Submodules.back());
     Submodules.pop_back();
-    if (!sys::fs::exists(Next.Repository + "/.git"))
-      NotCheckedOut.push_back(std::move(Next));
-    else if (Error Trouble = readTree(Next.Repository, Next.Id))
-      return makeError(
-          "cannot read the commit " + Next.Id + " of the submodule '" +
-          displayPath(Next.Repository, Top) + "' (" +
-          toString(std::move(Trouble)) + "); a shallow clone must fetch it");
+    // One that has moved keeps its objects under its first path.
+    std::string Home =
+        sys::fs::exists(Next.Repository + "/.git")
+            ? Next.Repository
+            : Top + "/.git/modules/" + displayPath(Next.Repository, Top);
+    if (!isFolder(Home) ||
+        errorToBool(readTree({Home, Next.Id}, Next.Repository)))
+      Unread.push_back(std::move(Next));
   }
-  Submodules = std::move(NotCheckedOut);
+  Submodules = std::move(Unread);
+}
+
+Error GitBase::checkSubmoduleOf(StringRef File) const {
+  for (const Object &Sub : Submodules)
+    if (isWithin(File, Sub.Repository) &&
+        sys::fs::exists(Sub.Repository + "/.git"))
+      return makeError("cannot read the commit " + Sub.Id +
+                       " of the submodule '" +
+                       displayPath(Sub.Repository, Top) +
+                       "'; a shallow clone must fetch it");
   return Error::success();
 }
 
@@ -144,7 +165,7 @@ Expected<std::optional<std::string>> GitBase::contentsOf(StringRef File) const {
   auto Blob = Blobs.find(File);
   if (Blob == Blobs.end())
     return std::nullopt;
-  return git(Blob->second.Repository, {"cat-file", "blob", Blob->second.Id});
+  return gitIn(Blob->second.Repository, {"cat-file", "blob", Blob->second.Id});
 }
 
 /// The name that git gives a file's contents, of the same kind as \p Like.

@@ -24,6 +24,8 @@ public:
   contentsOf(llvm::StringRef File) const;
   /// The old path of each file whose move git's index has, by its new one.
   llvm::Expected<llvm::StringMap<std::string>> renames() const;
+  /// Fails if \p File lies in a submodule whose commit could not be read.
+  llvm::Error checkSubmoduleOf(llvm::StringRef File) const;
   /// Whether \p File may hold a line that is new. Starts no process.
   bool mayDiffer(llvm::StringRef File) const;
 
@@ -36,8 +38,6 @@ public:
 private:
   llvm::Error findTop(llvm::StringRef Folder);
   bool isVersionedHere(llvm::StringRef File) const;
-  llvm::Error readTree(const std::string &Repository, llvm::StringRef Id);
-  llvm::Error readSubmodules();
   /// Indexed by line number.
   llvm::Expected<std::vector<bool>>
   changedLines(const std::string &File, const FileContents &Edited) const;
@@ -46,6 +46,12 @@ private:
     std::string Repository;
     std::string Id;
   };
+
+  llvm::Expected<std::string>
+  gitIn(llvm::StringRef Repository,
+        llvm::ArrayRef<llvm::StringRef> Words) const;
+  llvm::Error readTree(const Object &Tree, llvm::StringRef Folder);
+  void readSubmodules();
 
   std::string Top;
   std::string Commit;

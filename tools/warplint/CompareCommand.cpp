@@ -40,6 +40,9 @@ static CompareOption<double>
 /// Looks at the revision's sources, and at whatever else the units read.
 static Expected<Revision> readRevision(const GitBase &Base,
                                        std::set<std::string> Files) {
+  for (const std::string &File : Files)
+    if (Error Lost = Base.checkSubmoduleOf(File))
+      return Lost;
   Revision Earlier;
   for (const std::string &File : Base.files())
     if (sourceKindOf(File) != SourceKind::None)
@@ -61,30 +64,32 @@ static Expected<Revision> readRevision(const GitBase &Base,
   return Earlier;
 }
 
-/// A new file must not stand in for the one that it replaces. A renamed unit is
-/// compiled at its old place, where its #include lines hold.
-static Error followMoves(Revision &Earlier, const GitBase &Base,
-                         ArrayRef<CompileCommand> Commands) {
-  Expected<StringMap<std::string>> OldPaths = Base.renames();
-  if (!OldPaths)
-    return OldPaths.takeError();
-  for (const CompileCommand &Command : Commands)
-    if (std::string Old = OldPaths->lookup(Command.File);
-        Earlier.Differing.count(Old) && Earlier.Missing.erase(Command.File)) {
-      std::string Way;
-      StringRef Folder = sys::path::parent_path(Command.File);
-      for (; !isWithin(Old, Folder); Folder = sys::path::parent_path(Folder))
-        Way += "../";
-      Earlier.Differing[Command.File] =
-          "#include \"" + Way + displayPath(Old, Folder) + "\"\n";
-    }
-  StringSet<> Gone;
+/// Makes each file that has moved lead to its old self, which stays where its
+/// own #include lines hold.
+static Error followMoves(Revision &Earlier, const GitBase &Base) {
+  Expected<StringMap<std::string>> Renamed = Base.renames();
+  if (!Renamed)
+    return Renamed.takeError();
+  StringMap<std::vector<std::string>> GoneByName;
   for (const std::string &File : make_first_range(Earlier.Differing))
     if (!isFile(File))
-      Gone.insert(sys::path::filename(File));
-  for (StringRef File : Earlier.Missing.keys())
-    if (Gone.contains(sys::path::filename(File)))
-      Earlier.Moved.insert(File);
+      GoneByName[sys::path::filename(File)].push_back(File);
+  for (const std::string &File :
+       to_vector_of<std::string>(Earlier.Missing.keys())) {
+    std::string Old = Renamed->lookup(File);
+    if (const auto &Namesakes = GoneByName[sys::path::filename(File)];
+        Old.empty() && Namesakes.size() == 1)
+      Old = Namesakes.front();
+    if (!Earlier.Differing.count(Old))
+      continue;
+    std::string Way;
+    StringRef Folder = sys::path::parent_path(File);
+    for (; !isWithin(Old, Folder); Folder = sys::path::parent_path(Folder))
+      Way += "../";
+    Earlier.Missing.erase(File);
+    Earlier.Differing[File] =
+        "#include \"" + Way + displayPath(Old, Folder) + "\"\n";
+  }
   return Error::success();
 }
 
@@ -117,7 +122,7 @@ static Expected<Bundle> compileBoth(const LintedProject &Linted,
   Expected<Revision> Earlier = readRevision(Base, std::move(Files));
   if (!Earlier)
     return Earlier.takeError();
-  if (Error Trouble = followMoves(*Earlier, Base, Linted.Inputs.Commands))
+  if (Error Trouble = followMoves(*Earlier, Base))
     return Trouble;
   StringSet<> Changed;
   for (const CompileCommand &Command : Linted.Inputs.Commands)

@@ -42,9 +42,18 @@ Error checkCanFix(const Results &Run) {
 bool wantsFixes() { return FixLevel.getNumOccurrences() || Diff; }
 bool wantsDiff() { return Diff; }
 
-static bool mayEdit(StringRef File, const Results &Run) {
+static bool isOwn(StringRef File, const Results &Run) {
   static OwnFiles Own(Run, namedInputs());
-  return Own.contains(File) && !isExcluded(File);
+  return Own.contains(File);
+}
+
+static bool mayEdit(StringRef File, const Results &Run) {
+  return isOwn(File, Run) && !isExcluded(File);
+}
+
+Error checkStillHold(ArrayRef<Finding> Findings, const Results &Run) {
+  return checkUnitsUnchanged(Findings, Run,
+                             [&](StringRef File) { return isOwn(File, Run); });
 }
 
 void keepOwnFixes(Results &Run) {
@@ -60,10 +69,7 @@ void keepOwnFixes(Results &Run) {
 
 std::vector<Finding> fixableFindings(const Results &Run) {
   // The code that was not read may use a template or macro in other ways.
-  StringSet<> Unread;
-  for (const FileReport &File : Run.Files)
-    if (File.Status != FileStatus::Complete && !allowsPartial())
-      Unread.insert(File.File);
+  StringSet<> Unread = allowsPartial() ? StringSet<>() : incompleteFiles(Run);
   auto IsUnread = [&](StringRef Unit) { return Unread.contains(Unit); };
 
   Applicability Weakest =
@@ -111,7 +117,7 @@ Expected<ExitStatus> fixAndPrint(ArrayRef<Finding> Chosen, const Results &Run) {
     if (Error Trouble = printResults(Run).takeError())
       return Trouble;
 
-  if (Error Stale = checkUnitsUnchanged(Chosen, Run))
+  if (Error Stale = checkStillHold(Chosen, Run))
     return Stale;
   Patch Fixes;
   StringSet<> Fixed;

@@ -35,4 +35,8 @@ llvm::Error deliverFixes(llvm::ArrayRef<PatchedFile> Files, size_t Count,
 llvm::Expected<ExitStatus> fixAndPrint(llvm::ArrayRef<Finding> Chosen,
                                        const Results &Run);
 
+/// Fails if one of the project's files has changed under \p Findings.
+llvm::Error checkStillHold(llvm::ArrayRef<Finding> Findings,
+                           const Results &Run);
+
 } // namespace warplint

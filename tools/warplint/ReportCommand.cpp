@@ -67,7 +67,7 @@ static Expected<ExitStatus> runReport() {
   std::vector<Finding> Chosen =
       isVerified(*Run) ? winningFindings(*Run) : fixableFindings(*Run);
   if (gatesOnSass())
-    if (Error Stale = checkUnitsUnchanged(Run->Findings, *Run))
+    if (Error Stale = checkStillHold(Run->Findings, *Run))
       return Stale;
   if (Error Trouble = prepareSassGate(*Run))
     return Trouble;

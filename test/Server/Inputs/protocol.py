@@ -172,6 +172,26 @@ class Diagnostics(ServerTest):
             self.assertIn("not-read", codes(self.change(self.file, KERNEL[:cut])))
         self.assertEqual(self.change(self.file, ""), [])
 
+    def test_no_fix_is_safe_in_half_typed_code(self):
+        self.start()
+        self.open(self.file, KERNEL + "__global__ void next(int *out) {\n  out[threadIdx.\n")
+        self.assertIn("code that was not read", self.action(2, "Unsafe")["title"])
+        self.assertRaises(ValueError, self.action, 2, "Apply all")
+
+    def test_no_comment_is_written_into_a_string(self):
+        self.start()
+        self.open(self.file, KERNEL.replace("out[t << 2] =", 'printf(R"(a\n%d)", out[t << 2]);'))
+        self.assertIn("edit", self.action(3, "Safe"))
+        self.assertRaises(ValueError, self.action, 3, "Suppress")
+
+    def test_a_save_finds_a_new_database(self):
+        self.start()
+        self.assertEqual(self.open(self.write("k.cu", f"#if WIDE\n{KERNEL}#endif\n")), [])
+        command = {"directory": str(self.root), "file": "k.cu", "command": "nvcc -DWIDE -c k.cu"}
+        self.write("cmake-build-debug/compile_commands.json", json.dumps([command]))
+        self.client.notify("textDocument/didSave", {"textDocument": {"uri": self.file.as_uri()}})
+        self.await_codes(self.file, [SHIFT, MUL24, SHIFT])
+
     def test_follow_the_configuration(self):
         self.start(arguments=[f"--checks=-{MUL24}"])
         self.assertEqual(codes(self.open(self.file, KERNEL)), [SHIFT, SHIFT])
@@ -196,6 +216,43 @@ class Headers(ServerTest):
             header = self.write(name, self.HEADER)
             self.assertEqual(codes(self.open(header)), [SHIFT])
             self.assertEqual(self.change(header, self.HEADER.replace("<< 1", "* 2")), [])
+
+    def test_a_new_includer_is_read(self):
+        header = self.write("pick.cuh", f"#ifdef FAST\n{self.HEADER}#endif\n")
+        self.start()
+        self.assertEqual(self.open(header), [])
+        self.open(self.write("k.cu", "#define FAST\n" + self.UNIT % "pick.cuh"))
+        self.await_codes(header, [SHIFT])
+
+    def test_other_builds_keep_their_veto(self):
+        plain = 'using T = int;\n#include "%s"\n__global__ void k(T *o) { f(o); }\n'
+        odd = "struct T { __device__ T(int); __device__ int operator<<(int); };"
+        code = "__device__ inline void f(T *o) { T t = threadIdx.x; o[t << 2] = 1; }\n"
+        header = self.write("f.cuh", code)
+        for name in "abc":
+            self.write(name + ".cu", plain % "f.cuh")
+        self.start()
+        self.open(header)
+        self.assertTrue(self.action(0, "Safe", header)["isPreferred"])
+        self.write("c.cu", plain.replace("using T = int;", odd) % "f.cuh")
+        self.assertRaises(ValueError, self.action, 0, "Safe", header)
+
+        unit = self.write("unit.cu", f"#ifndef ODD\nusing T = int;\n#endif\n{code}")
+        self.write("outer.cu", f'#define ODD\n{odd}\n#include "unit.cu"\n')
+        self.assertEqual(codes(self.open(unit)), [SHIFT])
+        self.assertRaises(ValueError, self.action, 3, "Safe", unit)
+
+    def test_a_library_is_not_edited(self):
+        self.write(".clang-tidy", "Checks: '-*,cuda-shared-bank-conflict'\n")
+        code = ('#include "%s/tile.cuh"\n__global__ void k(float *o) { '
+                "s[threadIdx.x][0] = o[0]; __syncthreads(); o[1] = s[0][threadIdx.x]; }\n")
+        for folder in ("own", "_deps"):
+            self.write(folder + "/tile.cuh", "__shared__ float s[32][32];\n")
+        self.start()
+        self.open(self.file, code % "own")
+        self.assertIn("edit", self.action(1, "Unsafe"))
+        self.change(self.file, code % "_deps")
+        self.assertRaises(ValueError, self.action, 1, "Unsafe")
 
     def test_findings_in_closed_headers_come_and_go(self):
         one_line = self.HEADER.replace("\n", " ")
