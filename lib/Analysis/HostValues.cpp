@@ -75,6 +75,11 @@ private:
   std::map<const VarDecl *, std::vector<Mention>> Known;
 };
 
+bool isInInit(const Stmt *S, const Stmt *Loop, DeviceAnalysis &Analysis) {
+  const auto *For = dyn_cast<ForStmt>(Loop);
+  return For && For->getInit() && Analysis.isWithin(S, For->getInit());
+}
+
 bool alwaysRunsBefore(const Stmt *First, const Stmt *Second,
                       DeviceAnalysis &Analysis) {
   const Stmt *Block = Analysis.parentOf(First);
@@ -227,7 +232,7 @@ HostValues::Origin HostValues::originOf(const Expr *Use,
          Loop = Analysis.enclosingLoop(Loop))
       if ((Analysis.isWithin(To, Loop) ||
            Analysis.functionOf(To) != Analysis.functionOf(Loop)) &&
-          !Analysis.isWithin(From, Loop))
+          (!Analysis.isWithin(From, Loop) || isInInit(From, Loop, Analysis)))
         return true;
     return false;
   };
@@ -469,7 +474,9 @@ Poly HostValues::call(const CallExpr *Call) {
   if (const Expr *Object = objectOf(Call)) {
     bool IsSize = llvm::is_contained({"size", "numel", "length"}, Name);
     if (!IsSize || !asVariable(Object) || !Bound.empty() ||
-        !originOf(Object, std::nullopt).IsStable)
+        !originOf(Object, std::nullopt).IsStable ||
+        (Object->getType()->isPointerType() &&
+         !Analysis.isWithin(Call, Launch) && !isMemoryKeptSince(Call)))
       return unknown(Call);
     Arguments.insert(Arguments.begin(), Atoms.input(asVariable(Object)));
     return function(Name, Arguments);

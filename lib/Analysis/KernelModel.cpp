@@ -81,6 +81,15 @@ bool KernelModel::usesSharedMemory() const {
   });
 }
 
+bool KernelModel::passesOn(
+    llvm::function_ref<bool(const Poly &)> Matches) const {
+  return llvm::any_of(Events,
+                      [&](const Event &E) { return Matches(E.Value); }) ||
+         llvm::any_of(Atoms.all(), [&](const Atom &Part) {
+           return Part.Is != Atom::Load && llvm::any_of(Part.Operands, Matches);
+         });
+}
+
 bool KernelModel::readsIndexOutsideBodies() const {
   const SourceManager &Sources = Kernel->getASTContext().getSourceManager();
   return llvm::any_of(BuiltinReads, [&](const Expr *Read) {

@@ -129,6 +129,9 @@ struct KernelModel {
   const Region *regionOf(const clang::Stmt *Loop) const;
   bool has(Event::Kind Kind) const;
   bool usesSharedMemory() const;
+  /// Whether a value for which \p Matches holds is stored, or becomes a part of
+  /// another, other than as the address of a load.
+  bool passesOn(llvm::function_ref<bool(const Poly &)> Matches) const;
   /// Whether a default argument or a member's initializer reads `threadIdx.x`
   /// or one of its kin, so that an edit of the functions' bodies would miss it.
   bool readsIndexOutsideBodies() const;

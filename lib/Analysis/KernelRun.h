@@ -125,6 +125,8 @@ private:
 
   Place call(const clang::Expr *Call);
   Place inlined(const clang::Expr *Call, const clang::FunctionDecl *Callee);
+  void noteCopy(const clang::CXXRecordDecl *Lambda,
+                const clang::VarDecl *Variable);
   Place joinResults(const clang::Expr *Call, std::vector<Result> &Results);
   Place unfollowed(const clang::Expr *Call, const clang::FunctionDecl *Callee);
   std::optional<Place> knownFunction(const clang::CallExpr *Call);
@@ -143,6 +145,11 @@ private:
   std::deque<Poly> Stored;
   State Current;
   llvm::DenseMap<const clang::VarDecl *, Place> References;
+  /// What each lambda has copied of the variables that may change. Null for one
+  /// that is not followed.
+  std::map<const clang::CXXRecordDecl *,
+           llvm::SmallDenseMap<const clang::VarDecl *, const Poly *>>
+      Copies;
   std::deque<Frame> Frames;
   const Region *Here = nullptr;
   /// Evaluations are not recorded while a loop's steps are worked out.

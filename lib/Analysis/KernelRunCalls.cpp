@@ -99,6 +99,12 @@ KernelRun::Place KernelRun::call(const Expr *Call) {
   return unfollowed(Call, Callee);
 }
 
+void KernelRun::noteCopy(const CXXRecordDecl *Lambda, const VarDecl *Variable) {
+  if (Variable && !Variable->hasAttr<CUDASharedAttr>() &&
+      Analysis.isEverChanged(Variable))
+    Copies[Lambda][Variable] = isFollowed(Variable) ? slot(Variable) : nullptr;
+}
+
 KernelRun::Place KernelRun::inlined(const Expr *Call,
                                     const FunctionDecl *Callee) {
   const auto *Constructor = dyn_cast<CXXConstructorDecl>(Callee);
@@ -112,6 +118,9 @@ KernelRun::Place KernelRun::inlined(const Expr *Call,
     if (Method->isInstance() && !Method->isConst() &&
         Method->getParent()->capture_size())
       giveUp("it has a lambda that may change its captures");
+    for (auto [Variable, Copied] : Copies[Method->getParent()])
+      if (!Copied || !slot(Variable) || *Copied != *slot(Variable))
+        giveUp("a lambda keeps a copy of a variable that may have changed");
   } else if (Method && (Constructor || !Method->isConst())) {
     This = {Place::Memory, addressOf(This)};
   }

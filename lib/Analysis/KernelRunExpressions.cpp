@@ -153,6 +153,9 @@ Poly KernelRun::compute(const Expr *E) {
     for (const LambdaCapture &Capture : Lambda->captures())
       if (Lambda->isInitCapture(&Capture))
         declare(llvm::cast<VarDecl>(Capture.getCapturedVar()));
+      else if (Capture.getCaptureKind() == LCK_ByCopy)
+        noteCopy(Lambda->getCallOperator()->getParent(),
+                 dyn_cast<VarDecl>(Capture.getCapturedVar()));
     return opaque(E, {});
   }
   if (isa<StmtExpr, PseudoObjectExpr, BinaryConditionalOperator>(E))

@@ -97,6 +97,9 @@ Poly KernelRun::load(const Place &From, const Expr *E) {
   if (isReadOnly(From.Value)) {
     Loaded.Name =
         E->getType().getCanonicalType().getUnqualifiedType().getAsString();
+    // Several of them share an address.
+    if (const FieldDecl *Bits = E->getSourceBitField())
+      Loaded.Name += ":" + Bits->getNameAsString();
     return Read.Value = Poly(Atoms.shared(std::move(Loaded)));
   }
   bool IsCommon =

@@ -131,6 +131,10 @@ Kind RecurrenceReader::foldKind(const Expr *Value, const VarDecl *Variable,
     }
     if (Operands.size() != Last + 1)
       return Recurrence::Other;
+    // `std::max(v, top)` and its kin keep a NaN in their first argument.
+    if ((Name == "min" || Name == "max") && !libraryNamespace(Call).empty() &&
+        !Variable->getType()->isIntegerType())
+      Last = 0;
   }
   auto Names = [&](const Expr *E) { return mentions(E, Variable); };
   size_t Index = llvm::find_if(Operands, Names) - Operands.begin();
@@ -259,6 +263,11 @@ bool RecurrenceReader::isOnlyReadIn(const VarDecl *Variable,
   const auto *For = dyn_cast<ForStmt>(Loop);
   return !Analysis.isAliased(Variable) &&
          llvm::all_of(Analysis.usesOf(Variable), [&](const Expr *Use) {
+           // The loop may call a lambda that is written ahead of it.
+           const FunctionDecl *User = Analysis.functionOf(Use);
+           if (User != Analysis.functionOf(Loop) &&
+               User != Variable->getParentFunctionOrMethod())
+             return false;
            return !Analysis.isWithin(Use, Loop) ||
                   (For && For->getInit() &&
                    Analysis.isWithin(Use, For->getInit())) ||

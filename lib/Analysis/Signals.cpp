@@ -19,17 +19,21 @@ bool mayPoll(const Event &E) {
       !(Loop->HasExit || llvm::isa<clang::DoStmt>(Loop->Code) ||
         Loop->Condition.dependsOn(depends::OnMemory | depends::OnUnknown)))
     return false;
-  if (E.Is == Event::Load)
-    return E.Type.isVolatileQualified();
   const auto *Call = llvm::dyn_cast<clang::CallExpr>(E.Code);
   llvm::StringRef Name = Call ? libraryCallee(Call) : "";
+  if (E.Is == Event::Load)
+    return E.Type.isVolatileQualified() ||
+           (Call && !E.Address.dependsOn(depends::OnRound));
+  if (const auto *Assembly = llvm::dyn_cast<clang::GCCAsmStmt>(E.Code))
+    return llvm::StringRef(Assembly->getAsmString()).contains("ld.");
   // A swap against the last value seen waits for nobody.
   if (E.Is == Event::Atomic)
     return Name.starts_with("atomicCAS")
-               ? E.Arguments[1].asConstant().has_value()
+               ? !E.Arguments[1].dependsOn(depends::OnMemory |
+                                           depends::OnUnknown)
                : Name.starts_with("atomicExch") || E.Value == 0;
   return E.Is == Event::Opaque &&
-         (Name == "load" || Name.contains("exchange") ||
+         (Name == "load" || Name == "__ldcv" || Name.contains("exchange") ||
           Name == "test_and_set");
 }
 

@@ -44,8 +44,16 @@ bool isPlainFold(const Event &E, const KernelModel &Model) {
     return Value.dependsOn(depends::OnUnknown) && Value.reaches(IsResult);
   };
   // A shuffle only passes the result on.
-  return llvm::none_of(Model.Regions,
-                       [&](const Region &R) { return Uses(R.Condition); }) &&
+  return llvm::none_of(
+             Model.Regions,
+             [&](const Region &R) {
+               const auto *Do = dyn_cast<DoStmt>(R.Code);
+               return Uses(R.Condition) ||
+                      (Do && llvm::any_of(Model.Values.lookup(Do->getCond()),
+                                          [&](const Evaluation &Test) {
+                                            return Uses(Test.Value);
+                                          }));
+             }) &&
          llvm::none_of(Model.Events, [&](const Event &Other) {
            return Other.Is != Event::WarpCollective &&
                   (Uses(Other.Address) || Uses(Other.Value) ||
@@ -227,10 +235,40 @@ bool AtomicRewrite::canDelay(const Event &Fold, Separation &Apart,
   return true;
 }
 
+/// Whether \p E waits for all threads, and some may skip it. That works only as
+/// long as those end.
+static bool missesEndedThreads(const Event &E, DeviceAnalysis &Analysis) {
+  bool IsBarrier = E.Is == Event::Barrier;
+  std::optional<int64_t> Mask =
+      E.Arguments.empty() ? -1 : E.Arguments.front().asConstant();
+  if (!IsBarrier && (E.Is != Event::WarpCollective || !Mask ||
+                     uint32_t(*Mask) != UINT32_MAX ||
+                     libraryCallee(cast<CallExpr>(E.Code)) == "__activemask"))
+    return false;
+  // A test of the thread's place in its block is the kernel's own choice of
+  // whole warps.
+  return llvm::any_of(E.conditions(),
+                      [&](const Poly &Condition) {
+                        return Condition.dependsOn(depends::OnThreadIdx) &&
+                               (IsBarrier ||
+                                Condition.dependsOn(depends::OnBlockIdx) ||
+                                Condition.reaches([](const Atom *Part) {
+                                  return Part->Is == Atom::Input;
+                                }));
+                      }) &&
+         (Analysis.functionOf(E.Code) == nullptr ||
+          !isKernel(Analysis.functionOf(E.Code)) ||
+          !Analysis.controlUniformity(E.Code).isUniformIn(
+              IsBarrier ? Scope::Block : Scope::Warp));
+}
+
 Refusal AtomicRewrite::checkCommonEnd() const {
   if (contains(body(), llvm::IsaPred<ReturnStmt>) &&
       (Model.has(Event::Barrier) || Model.has(Event::WarpCollective)))
     return "some threads return while others wait for each other";
+  if (llvm::any_of(Model.Events,
+                   [&](auto &E) { return missesEndedThreads(E, Analysis); }))
+    return "some threads end while others wait for each other";
   if (body()->getBeginLoc().isMacroID())
     return "a macro hides its body";
   return contains(body(), llvm::IsaPred<ReturnStmt>) ? checkUnreadBranches()
@@ -238,10 +276,11 @@ Refusal AtomicRewrite::checkCommonEnd() const {
 }
 
 bool AtomicRewrite::hasDynamicSharedMemory() const {
-  return llvm::any_of(Model.Atoms.all(), [](const Atom &Part) {
-    return Part.Variable && Part.Variable->hasAttr<CUDASharedAttr>() &&
-           Part.Variable->hasExternalStorage();
-  });
+  return asksForSharedMemory() ||
+         llvm::any_of(Model.Atoms.all(), [](const Atom &Part) {
+           return Part.Variable && Part.Variable->hasAttr<CUDASharedAttr>() &&
+                  Part.Variable->hasExternalStorage();
+         });
 }
 
 /// The `if (...) return;` among \p Body's own statements, if it has no other.

@@ -357,7 +357,8 @@ private:
 
   std::optional<Layout> rowsInBlocks(unsigned Lanes) const {
     Shape Old = commonBlockOf(Kernel, Analysis);
-    if (Old.Extent[1] != 1 || Old.Extent[2] != 1 || !fitsBounds(Lanes))
+    if (Old.Extent[1] != 1 || Old.Extent[2] != 1 || !fitsBounds(Lanes) ||
+        asksForSharedMemory())
       return std::nullopt;
     Layout New;
     New.Launch.Block[0] = Formula::constant(Lanes);

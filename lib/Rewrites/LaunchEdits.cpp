@@ -9,6 +9,15 @@ using namespace clang;
 namespace warplint {
 namespace {
 
+bool multipliesIn24Bits(const KernelModel &Model) {
+  return llvm::any_of(Model.Values, [](const auto &Entry) {
+    const auto *Call = dyn_cast<CallExpr>(Entry.first);
+    return Call && libraryCallee(Call).ends_with("mul24") &&
+           Entry.second.front().Value.dependsOn(depends::OnBlockIdx |
+                                                depends::OnGridDim);
+  });
+}
+
 class LaunchEditor {
 public:
   LaunchEditor(FixBuilder &Fix, const LaunchChange &Change, OldLaunch Old,
@@ -60,6 +69,11 @@ void LaunchEditor::add(const FunctionDecl *Instance) {
 void LaunchEditor::checkShapeIsFree(const FunctionDecl *Kernel) {
   if (Kernel->hasAttr<CUDAClusterDimsAttr>())
     Fix.giveUp("its blocks form clusters");
+  for (const LaunchSite *Site : Sites)
+    if (hasLeaf(Change.Grid[0], Formula::Op::Multiply) &&
+        largestValue(Change.Grid[0], *Site) > 1 << 23 &&
+        multipliesIn24Bits(modelOf(Site->Kernel, Unit.analysis())))
+      Fix.giveUp("more blocks could be too many for its '__mul24'");
   llvm::DenseSet<const LaunchSite *> Own(Sites.begin(), Sites.end());
   llvm::DenseSet<SourceLocation> Places;
   for (const LaunchSite *Site : Sites)

@@ -20,6 +20,12 @@ Refusal Rewrite::checkLaunchesAreSeen() const {
   return std::nullopt;
 }
 
+bool Rewrite::asksForSharedMemory() const {
+  return llvm::any_of(launches().Sites, [](const LaunchSite *Site) {
+    return Site->SharedValue != 0;
+  });
+}
+
 std::vector<RegisteredRewrite> &rewriteRegistry() {
   static std::vector<RegisteredRewrite> Registry;
   return Registry;

@@ -52,6 +52,8 @@ protected:
   const clang::CompoundStmt *body() const;
   /// Refuses unless this unit launches the kernel, and only in sight.
   Refusal checkLaunchesAreSeen() const;
+  /// Whether a launch does, so that there may be no room for more.
+  bool asksForSharedMemory() const;
 
   const clang::FunctionDecl *Kernel;
   EditedUnit &Unit;

@@ -46,15 +46,24 @@ static bool settlesAt(const Expr *Condition, bool Outcome, const RowLoop &Loop,
   Poly Lead = IsLess == Outcome ? *Right - *Left : *Left - *Right;
   std::optional<Poly> Gain = Lead.strideIn(Loop.Rounds->Round);
   // As an unsigned number, a value that passes zero jumps.
-  auto StaysAboveZero = [&](const Poly &Side) {
+  auto StaysAboveZero = [&](const Expr *Code, const Poly &Side) {
+    Code = Code->IgnoreParenImpCasts();
+    bool MayBeNegative =
+        Code->getType()->isSignedIntegerType() &&
+        !Analysis.isInRange(Code, 0, INT64_MAX) &&
+        Side.reaches([](const Atom *Part) {
+          return Part->Is != Atom::Builtin && Part->Is != Atom::Round;
+        });
     return !Side.reaches(Loop.Rounds->Round) ||
-           llvm::all_of(Side.terms(), [](auto &T) { return T.Factor > 0; });
+           (!MayBeNegative &&
+            llvm::all_of(Side.terms(), [](auto &T) { return T.Factor > 0; }));
   };
   return Gain && Gain->asConstant() >= 0 &&
          isFixedIn(Lead.substitute(Loop.Rounds->Round, 0), Loop.Rounds,
                    Model) &&
          (Test->getLHS()->getType()->isSignedIntegerType() ||
-          (StaysAboveZero(*Left) && StaysAboveZero(*Right)));
+          (StaysAboveZero(Test->getLHS(), *Left) &&
+           StaysAboveZero(Test->getRHS(), *Right)));
 }
 
 /// Whether the loop is only left at a bound that each round tests first, so

@@ -308,7 +308,16 @@ private:
     });
   }
 
+  /// Whether \p E may go to a local array, and does not say to which.
+  static bool isUntraced(const Event &E) {
+    const Atom *Base = E.Address.base();
+    return (E.Space == MemorySpace::Local || E.Space == MemorySpace::Unknown) &&
+           !(Base && Base->Is == Atom::Address);
+  }
+
   Refusal readLocalStore(const Event &Store) {
+    if (isUntraced(Store))
+      return "stores through a pointer that is not followed";
     const VarDecl *Variable = outerLocalOf(Store);
     if (!Variable || llvm::is_contained(Loop.Scalars, Variable))
       return std::nullopt;
@@ -316,7 +325,11 @@ private:
       return Other.isAccess() && outerLocalOf(Other) == Variable &&
              mayOverlap(Store, Other);
     };
+    bool HasAlias = Model.passesOn(
+        [&](const Poly &Value) { return Value.has(Store.Address.base()); });
     bool IsScratch = llvm::none_of(Model.Events, [&](const Event &Other) {
+      if (HasAlias && Other.Is == Event::Load && isUntraced(Other))
+        return true;
       // A function that is not followed may read what it is handed.
       if (!Other.isAccess())
         return llvm::any_of(Other.Arguments, [&](const Poly &Argument) {

@@ -63,14 +63,8 @@ private:
     auto IsUntraced = [](const Event &E) {
       return E.writes() && E.Space == MemorySpace::Unknown;
     };
-    auto Stores = [](const Event &E) { return pointsToLocal(E.Value); };
-    auto Holds = [](const Atom &Part) {
-      return Part.Is != Atom::Load &&
-             llvm::any_of(Part.Operands, pointsToLocal);
-    };
     return llvm::any_of(Model.Events, IsUntraced) &&
-           (llvm::any_of(Model.Events, Stores) ||
-            llvm::any_of(Model.Atoms.all(), Holds));
+           Model.passesOn(pointsToLocal);
   }
 
   bool isShared(const Stmt *S) const {

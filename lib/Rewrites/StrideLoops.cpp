@@ -204,6 +204,23 @@ static bool wrapsAround(const Poly &Address, const Atom *Round) {
          !Has(Atom::Divide, Atom::ShiftRight);
 }
 
+/// Whether each round has an address of its own: one that moves in steps, or
+/// that takes both the quotient and the remainder of such a number.
+static bool tellsRoundsApart(const Poly &Address, const Atom *Round) {
+  return Address.strideIn(Round).value_or(0) != 0 ||
+         Address.reaches([&](const Atom *Row) {
+           bool IsShift = Row->Is == Atom::ShiftRight;
+           return (IsShift || Row->Is == Atom::Divide) &&
+                  Row->Operands[0].strideIn(Round).value_or(0) != 0 &&
+                  Address.reaches([&](const Atom *Column) {
+                    return IsShift ? Column->Is == Atom::BitAnd &&
+                                         Column->Operands[0] == Row->Operands[0]
+                                   : Column->Is == Atom::Remainder &&
+                                         Column->Operands == Row->Operands;
+                  });
+         });
+}
+
 bool roundsMayShareMemory(const KernelModel &Model, const Region *Loop,
                           bool IsLone, StrideLoops::Reach Moved) {
   auto Repeats = [&](const Poly &Address) {
@@ -236,7 +253,11 @@ bool roundsMayShareMemory(const KernelModel &Model, const Region *Loop,
             Moved == StrideLoops::WithinBlocks) &&
            (Repeats(E.Address) ||
             llvm::any_of(Model.Events, [&](const Event &Other) {
-              return ReachesBack(E, Other);
+              return ReachesBack(E, Other) ||
+                     (Other.Is == Event::Load && Other.isIn(Loop) &&
+                      Other.Address == E.Address &&
+                      E.Address.reaches(Loop->Round) &&
+                      !tellsRoundsApart(E.Address, Loop->Round));
             }));
   });
 }

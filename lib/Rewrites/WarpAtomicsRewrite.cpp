@@ -115,7 +115,7 @@ private:
   /// to look at the total or to signal that it is ready.
   std::string waitFor(StringRef Lanes, const Event *Sum) const {
     auto MayLook = [&](const Event &E) {
-      return E.Is == Event::Fence || E.MayCooperate ||
+      return E.Is == Event::Fence || E.Is == Event::Opaque ||
              (E.isAccess() && isVisible(E) &&
               !(nameOfAtomic(E) == nameOfAtomic(*Sum) &&
                 isPlainFold(E, Model)) &&
