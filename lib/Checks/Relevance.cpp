@@ -137,6 +137,20 @@ static bool admitsOneThread(const Expr *Condition, const Stmt *S,
          picksOneThread(Condition, /*Outcome=*/false, Analysis);
 }
 
+/// Whether \p Function is a lambda that is written into a `cg::invoke_one`.
+static bool isInvokedByOne(const FunctionDecl *Function) {
+  const auto *Outer =
+      dyn_cast_or_null<FunctionDecl>(Function->getParentFunctionOrMethod());
+  return Outer && contains(Outer->getBody(), [&](const Stmt *S) {
+           const auto *Call = dyn_cast<CallExpr>(S);
+           return Call && libraryCallee(Call).starts_with("invoke_one") &&
+                  contains(Call, [&](const Stmt *Part) {
+                    const auto *Lambda = dyn_cast<LambdaExpr>(Part);
+                    return Lambda && Lambda->getCallOperator() == Function;
+                  });
+         });
+}
+
 bool Relevance::isOneThread(const Stmt *S, bool OthersMayWait, unsigned Depth) {
   const FunctionDecl *Function = Analysis.functionOf(S);
   for (const Expr *Condition : Analysis.controllingConditions(S, Scope::Block))
@@ -151,13 +165,15 @@ bool Relevance::isOneThread(const Stmt *S, bool OthersMayWait, unsigned Depth) {
            gridOf(Launch, Analysis).size() == 1;
   };
   bool IsAlone =
-      isKernel(Function)
-          ? !Analysis.launchesOf(Function).empty() &&
-                llvm::all_of(Analysis.launchesOf(Function), IsLoneLaunch)
-          : !Analysis.hasUnknownCallers(Function) &&
-                llvm::all_of(Analysis.callsOf(Function), [&](const Expr *Call) {
-                  return isOneThread(Call, OthersMayWait, Depth + 1);
-                });
+      isInvokedByOne(Function) ||
+      (isKernel(Function)
+           ? !Analysis.launchesOf(Function).empty() &&
+                 llvm::all_of(Analysis.launchesOf(Function), IsLoneLaunch)
+           : !Analysis.hasUnknownCallers(Function) &&
+                 llvm::all_of(
+                     Analysis.callsOf(Function), [&](const Expr *Call) {
+                       return isOneThread(Call, OthersMayWait, Depth + 1);
+                     }));
   return OneThread[OthersMayWait][Function] = IsAlone;
 }
 

@@ -36,7 +36,17 @@ std::optional<bool> decide(const Fact &Test, const Guard *Assumed) {
   return std::nullopt;
 }
 
+bool isBelow(const Value &V, int64_t Limit, const Guard *Assumed) {
+  Guards Scratch;
+  Value Less =
+      Scratch.compare(V, Limit, /*IsEquality=*/false, Threads().set(), nullptr);
+  return Less.Means && decide(*Less.Means, Assumed) == !Less.IsNegated;
+}
+
 Value settled(const Value &V, const Guard *Assumed) {
+  if (std::optional<bool> Holds =
+          V.Means ? decide(*V.Means, Assumed) : std::nullopt)
+    return *Holds != V.IsNegated;
   uint64_t Unknown = V[0].Unknown;
   if (V.width() > 1 || V.Base || !Unknown)
     return V;

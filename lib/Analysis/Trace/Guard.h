@@ -65,6 +65,8 @@ struct Path {
 std::optional<bool> decide(const Fact &Test, const Guard *Assumed);
 /// True if \p Wanted follows from \p Assumed, false if they exclude each other.
 std::optional<bool> follows(const Guard *Wanted, const Guard *Assumed);
+/// Whether \p Assumed says that the unknown \p V is less than \p Limit.
+bool isBelow(const Value &V, int64_t Limit, const Guard *Assumed);
 /// \p V as a number, if \p Assumed holds an equality that gives it one.
 Value settled(const Value &V, const Guard *Assumed);
 const Guard *commonGuard(const Guard *A, const Guard *B);

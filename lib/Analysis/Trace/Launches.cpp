@@ -32,8 +32,11 @@ Value Machine::snapshot(const Value &V, QualType Type) {
     return settled(V, Now.Assumed);
   if (!V.Base || V.Base->Space != MemorySpace::Local)
     return V;
-  if (!Type->isRecordType())
+  if (!Type->isRecordType()) {
+    if (Type->isPointerType() && !Type->getPointeeType().isConstQualified())
+      escape(V);
     return fresh();
+  }
   Value Copy = Value::addressOf(create(MemorySpace::Local, nullptr));
   Copy.Base->Rest = fresh();
   SmallVector<std::pair<int64_t, unsigned>> Parts;
@@ -90,6 +93,11 @@ Launch &Machine::addLaunch(const CallExpr *Call, const Value &Kernel,
       New.Kernel =
           Function->getDefinition() ? Function->getDefinition() : Function;
   New.Assumed = Now.Assumed;
+  // The kernel may change a managed variable. Escaping may add to the list.
+  for (size_t Index = 0; Index < Escaped.size(); ++Index)
+    if (const ValueDecl *Global = Escaped[Index]->Declared;
+        Global && Global->hasAttr<CUDADeviceAttr>())
+      escape(Value::addressOf(Escaped[Index]));
   ++Notable;
   return New;
 }

@@ -167,6 +167,11 @@ Value Machine::callOpaque(const Invocation &Call) {
   Value Result = Value::unknown(
       mix(llvm::xxh3_64bits(Call.Name), Operator + Call.Code->getStmtClass()));
 
+  auto EscapeParts = [&](const Value &Whole) {
+    if (Whole.Base && Whole.Base->Space == MemorySpace::Local)
+      for (const auto &[Offset, Part] : std::map(Whole.Base->Cells))
+        escape(Part.Versions.back().Held);
+  };
   SmallVector<std::pair<const Expr *, Value>> Inputs;
   if (Call.Receiver)
     Inputs.emplace_back(Call.Receiver, Call.This);
@@ -184,6 +189,8 @@ Value Machine::callOpaque(const Invocation &Call) {
       IsPure = false;
       if (!Type->getPointeeType().isConstQualified())
         escape(Written->isPRValue() ? V : load(V, Type, Written));
+      else if (Written->isPRValue())
+        EscapeParts(V);
     } else if (IsChangeable) {
       IsPure = false;
       escape(V);
@@ -191,9 +198,7 @@ Value Machine::callOpaque(const Invocation &Call) {
       Result = hashed(0, hashed(1, Result), V);
     } else if (Class && (!isLibraryDecl(Class) || sizeOf(Type) > 16)) {
       IsPure = false;
-      if (V.Base && V.Base->Space == MemorySpace::Local)
-        for (const auto &[Offset, Part] : std::map(V.Base->Cells))
-          escape(Part.Versions.back().Held);
+      EscapeParts(V);
     } else {
       Result = hashed(0, hashed(1, Result), digest(V, Type, Written));
     }

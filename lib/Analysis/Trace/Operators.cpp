@@ -73,6 +73,12 @@ void Machine::noteOverflow(const Expr *E, Value &Exact, int64_t Min,
   }
 }
 
+/// A product with such a number is meant to wrap.
+static bool isHashFactor(const Value &V) {
+  int64_t Number = V.known().value_or(0);
+  return Number > 1 << 28 && Number % 2;
+}
+
 static bool hasWrappedNegative(const Value &V) {
   for (unsigned Thread = 0; Thread < V.width(); ++Thread)
     if (V[Thread].Number >= WrappedNegative)
@@ -125,7 +131,7 @@ Value Machine::arithmetic(BinaryOperatorKind Operator, const Value &A,
       if (Operator == BO_Mul || Operator == BO_Add)
         noteOverflow(Code, Exact, int64_t(INT32_MAX) + 1, INT64_MAX);
     } else if (Operator == BO_Mul && !hasWrappedNegative(A) &&
-               !hasWrappedNegative(B)) {
+               !hasWrappedNegative(B) && !isHashFactor(A) && !isHashFactor(B)) {
       noteOverflow(Code, Exact, int64_t(UINT32_MAX) + 1, INT64_MAX);
     }
   }

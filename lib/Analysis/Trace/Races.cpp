@@ -253,11 +253,22 @@ private:
         }))
       return std::nullopt;
     for (const Event *Old : Past)
-      if (tableOf(*Old) == Table &&
+      if (tableOf(*Old) == Table && !isOrderedByWarp(*Old, E) &&
           (meetsByData(*Old, E) || meetsByData(E, *Old)))
         return Race{Old, &E, 0, 0, true};
     Past.push_back(&E);
     return std::nullopt;
+  }
+
+  /// Whether one warp makes both accesses, and synchronizes between them.
+  static bool isOrderedByWarp(const Event &First, const Event &Second) {
+    Threads Both = First.Under.Active | Second.Under.Active;
+    unsigned Warp = firstOf(Both) / WarpSize;
+    return Both.any() &&
+           size_t(llvm::popcount(lanesOf(Both, Warp))) == Both.count() &&
+           std::any_of(&First, &Second, [&](const Event &E) {
+             return E.Is == Event::WarpCall && lanesOf(E.Under.Active, Warp);
+           });
   }
 
   bool meetsByData(const Event &ByData, const Event &ByThread) const {
@@ -282,7 +293,8 @@ private:
       return std::nullopt;
     if (!Whole.ByData || !Whole.LastWrite ||
         Whole.WrittenBytes != E.Address.Base->Bytes ||
-        !areLikely(*Whole.ByData, *Whole.LastWrite))
+        !areLikely(*Whole.ByData, *Whole.LastWrite) ||
+        isOrderedByWarp(*std::min(Whole.ByData, Whole.LastWrite), E))
       return std::nullopt;
     return Race{std::min(Whole.ByData, Whole.LastWrite), &E, 0, 0, true};
   }

@@ -235,8 +235,12 @@ const Trace &Traces::runFirstBlock(const Launch &Of) {
     Extent = V.known().value_or(0);
   if (Given.isKnown())
     return run(Of, Given, /*IsGuessed=*/false, {0, 0, 0});
+  Shape Guess = guessBlock(Given, Of.Kernel, Analysis);
+  while (Guess.Extent[0] > 1 &&
+         isBelow(Of.Block[0], Guess.Extent[0], Of.Assumed))
+    Guess.Extent[0] /= 2;
   // A guess is too large if the block does not fit its shared arrays.
-  for (Shape Guess = guessBlock(Given, Of.Kernel, Analysis);;) {
+  for (;;) {
     const Trace &Run = run(Of, Guess, /*IsGuessed=*/true, {0, 0, 0});
     unsigned Axis = Guess.Extent[1] > GuessedRows && !Given.Extent[1];
     if (Given.Extent[Axis] || Guess.size() <= FewestGuessed ||
@@ -331,14 +335,6 @@ const Trace &Traces::lastBlockOf(Launch Sample, Shape Block) {
              Last);
 }
 
-/// Whether the host makes this launch only where \p Axis has one block.
-static bool assumesOneBlock(const Launch &Of, unsigned Axis) {
-  Guards Scratch;
-  Value IsOne = Scratch.compare(Of.Grid[Axis], 2, /*IsEquality=*/false,
-                                Threads().set(), nullptr);
-  return IsOne.Means && decide(*IsOne.Means, Of.Assumed) == !IsOne.IsNegated;
-}
-
 std::vector<const Trace *> Traces::neighboursOf(const Trace &First) {
   std::vector<const Trace *> Found;
   for (unsigned Axis = 0; Axis < 3 && First.Index == BlockIndex{}; ++Axis) {
@@ -347,7 +343,7 @@ std::vector<const Trace *> Traces::neighboursOf(const Trace &First) {
     Next[Axis] = 1;
     if (Extent ? *Extent > 1
                : First.reads({LaunchVariable::BlockIdx, Axis}) &&
-                     !assumesOneBlock(*First.Of, Axis))
+                     !isBelow(First.Of->Grid[Axis], 2, First.Of->Assumed))
       Found.push_back(&inBlock(First, Next));
   }
   return Found;

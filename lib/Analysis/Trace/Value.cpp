@@ -90,7 +90,9 @@ static Value zip(const Value &A, const Value &B, Function Combine) {
   auto At = [&](unsigned Thread) {
     const Lane &X = A[Thread], &Y = B[Thread];
     Lane Result = Combine(X, Y);
-    Result.Stale = X.Stale ? X.Stale : Y.Stale;
+    // A known result, such as a product with zero, owes nothing to memory.
+    if (Result.Unknown)
+      Result.Stale = X.Stale ? X.Stale : Y.Stale;
     return Result;
   };
   unsigned Count = std::max(A.width(), B.width());

@@ -4,6 +4,7 @@
 #include "Checks/Check.h"
 #include "Checks/Correctness/ConditionSources.h"
 #include "Checks/Correctness/UnwrittenSlots.h"
+#include "Checks/Host/GridFit.h"
 #include "Edit/Operands.h"
 
 using namespace clang;
@@ -202,6 +203,16 @@ private:
             splitsWholeWarps(Condition));
   }
 
+  bool hostKeepsEdgeWhole(const Expr *Condition) {
+    std::vector<const trace::Trace *> Runs =
+        analysis().shared<trace::Traces>().allReaching(
+            analysis().functionOf(Condition));
+    return testsEdge(Condition, analysis()) && !Runs.empty() &&
+           llvm::all_of(Runs, [](const trace::Trace *Run) {
+             return testsRemainder(Run->Of->Assumed);
+           });
+  }
+
   std::string nameOf(const CallExpr *Call) {
     const FunctionDecl *Callee = calleeOf(Call);
     if (collectiveOf(Call) == Collective::Block)
@@ -264,7 +275,8 @@ private:
              !BothArms && actsLikeEarlyReturn(Condition, Call))
       Doubt = "that is undefined, though a barrier does not wait for threads "
               "that have ended";
-    else if (!IsCertain && restsOnHostSizes(Condition, analysis()))
+    else if (!IsCertain && (restsOnHostSizes(Condition, analysis()) ||
+                            hostKeepsEdgeWhole(Condition)))
       Doubt = "that is right only if the host fits the block to the size";
     else if (!IsCertain && hasRoundedBound(Condition, analysis()))
       Doubt = "that is right only if the bound is rounded to whole blocks";

@@ -155,6 +155,8 @@ private:
              (E.Address.Sources & FromBlock)))
           continue;
         unsigned Axis = llvm::find(Next->Index, 1) - Next->Index.begin();
+        if (isBelow(Run.Of->Grid[Axis], 2, E.Under.Assumed))
+          break;
         reportRace(Run, E,
                    Run.isCertain(E) && Next->isCertain(Other) &&
                        Run.Of->Grid[Axis].known(),

@@ -88,16 +88,13 @@ std::optional<EarlyLoad> findEarlyLoad(const FunctionDecl *Kernel,
   return std::nullopt;
 }
 
-bool countsItems(const Expr *Access, DeviceAnalysis &Analysis) {
-  const KernelModel &Model = modelOf(Analysis.functionOf(Access), Analysis);
-  for (const Event &E : Model.Events) {
-    if (!E.isAccess() || !isa<Expr>(E.Code) ||
-        cast<Expr>(E.Code)->IgnoreParenImpCasts() != Access)
-      continue;
-    for (unsigned Axis = 0; Axis < 3; ++Axis)
-      if (E.Address.strideIn(Model.threadIdx(Axis)) == Poly(E.Bytes))
-        return (E.Address.dependence() & depends::OnThreadIdx) ==
-               depends::on({LaunchVariable::ThreadIdx, Axis});
+bool countsItems(const Expr *Index, DeviceAnalysis &Analysis) {
+  const KernelModel &Model = modelOf(Analysis.functionOf(Index), Analysis);
+  std::optional<Poly> Value = Model.valueOf(Index);
+  for (unsigned Axis = 0; Value && Axis < 3; ++Axis) {
+    const Atom *Block = Model.blockIdx(Axis);
+    if (Value->substitute(Block, 0) == Poly(Model.threadIdx(Axis)))
+      return true;
   }
   return false;
 }

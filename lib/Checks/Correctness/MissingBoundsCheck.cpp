@@ -125,7 +125,8 @@ private:
     const FunctionDecl *Kernel = analysis().functionOf(Access);
     if (!Index || Kernel != Bound->getDeclContext() ||
         !Bound->getIdentifier() || analysis().isEverChanged(Index) ||
-        analysis().isEverChanged(Bound) || !countsItems(Access, analysis()))
+        analysis().isEverChanged(Bound) ||
+        !countsItems(Element->getIdx(), analysis()))
       return;
     if (!tightenTest(Found, Access, Index, Bound))
       returnEarly(Found, Kernel, Index, Bound);

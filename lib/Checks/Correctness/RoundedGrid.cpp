@@ -2,6 +2,7 @@
 #include "Analysis/KernelModel.h"
 #include "Analysis/LaunchSites.h"
 #include "Analysis/Trace/Traces.h"
+#include "Analysis/ValueSources.h"
 #include "Checks/Host/GridFit.h"
 #include "Checks/Host/HostCode.h"
 
@@ -152,12 +153,33 @@ private:
     const Expr *Size =
         Analysis.shared<AllocationSizes>().Last.lookup({Site.Caller, Buffer});
     if (!Size)
-      return bound() || HasRows || isTensorData(Argument);
+      return (bound() || HasRows || isTensorData(Argument)) &&
+             !isSizedByQuotient(Argument, Parameter->getFunctionScopeIndex());
     std::optional<Poly> Bytes =
         hostValueOf(Size, Site.Call, Analysis).dividedBy(Items);
     return Bytes && !Bytes->reaches([](const Atom *Part) {
       return Part->Is == Atom::Divide;
     });
+  }
+
+  /// Whether the number of blocks may go into the size of a container, or of an
+  /// allocation in another function.
+  bool isSizedByQuotient(const Expr *Argument, unsigned Position) const {
+    auto Divides = [&](const Expr *Size) {
+      return hasSource(Size, Analysis, [](const Expr *E) {
+        const auto *Quotient = dyn_cast<BinaryOperator>(E);
+        return Quotient && Quotient->getOpcode() == BO_Div &&
+               isa<BinaryOperator>(Quotient->getLHS()->IgnoreParenImpCasts());
+      });
+    };
+    return Divides(Argument) ||
+           llvm::any_of(runsOf(Site, Analysis), [&](const trace::Launch *Each) {
+             const trace::Object *Buffer = Position < Each->Arguments.size()
+                                               ? Each->Arguments[Position].Base
+                                               : nullptr;
+             return Buffer && isa_and_nonnull<CallExpr>(Buffer->Allocation) &&
+                    llvm::any_of(argumentsOf(Buffer->Allocation), Divides);
+           });
   }
 
   /// PyTorch's `tensor.data_ptr<float>()` and its kin.

@@ -1,4 +1,6 @@
 #include "Checks/Correctness/TraceCheck.h"
+#include "Checks/Host/GridFit.h"
+#include "Edit/Operands.h"
 #include "llvm/ADT/bit.h"
 
 using namespace clang;
@@ -144,7 +146,7 @@ private:
         std::find_if(&At.Call, At.Run.Events.data() + At.Run.Events.size(),
                      [](auto &E) { return E.Is == Event::Barrier; });
     if (Barrier == At.Run.Events.data() + At.Run.Events.size() ||
-        At.Run.IsGuessed)
+        At.Run.IsGuessed || testsRemainder(At.Run.Of->Assumed))
       return false;
     const Guard *Common =
         commonGuard(At.Call.Under.Assumed, Barrier->Under.Assumed);
@@ -175,6 +177,21 @@ private:
     return false;
   }
 
+  /// Whether the result goes to a local that is only used under a further test.
+  bool mayDropResult(const Expr *Call) const {
+    const auto *Declaration =
+        dyn_cast_or_null<DeclStmt>(userOf(Call, analysis()));
+    const auto *Result = Declaration && Declaration->isSingleDecl()
+                             ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
+                             : nullptr;
+    return Result &&
+           llvm::all_of(analysis().usesOf(Result), [&](const Stmt *Use) {
+             while (Use && !isa<IfStmt, ConditionalOperator>(Use))
+               Use = analysis().parentOf(Use);
+             return Use && !analysis().isWithin(Call, Use);
+           });
+  }
+
   /// A reduction reads past its last lanes and drops what it gets, so for a
   /// shift it only counts if no caller has a source.
   bool omitsSource(const Meeting &At) {
@@ -192,7 +209,7 @@ private:
       else if (!Reader)
         Reader = Lane;
     }
-    if (!Reader ||
+    if (!Reader || mayDropResult(At.Call.Code) ||
         (HasSource && At.Call.Address.common(At.Call.Under.Active) == nullptr))
       return false;
     reportIn(

@@ -143,6 +143,31 @@ bool isMeantOnce(const Expr *Target, const AtomicForm &Form, Scope Among,
                        });
 }
 
+/// Whether a statement of the same block uses \p Cell as a subscript, as in
+/// `out[*count] = v`, with no barrier between it and \p Update.
+bool isReadBeside(const Expr *Cell, const Stmt *Update,
+                  DeviceAnalysis &Analysis) {
+  const auto *Block = dyn_cast_or_null<CompoundStmt>(Analysis.parentOf(Update));
+  if (!Block)
+    return false;
+  bool IsPast = false, IsRead = false;
+  for (const Stmt *S : Block->body()) {
+    if (S == Update) {
+      IsPast = true;
+    } else if (Analysis.synchronizes(S)) {
+      if (IsPast)
+        break;
+      IsRead = false;
+    } else {
+      IsRead |= contains(S, [&](const Stmt *Part) {
+        const auto *Element = dyn_cast<ArraySubscriptExpr>(Part);
+        return Element && readsCell(Element->getIdx(), Cell, Analysis);
+      });
+    }
+  }
+  return IsRead;
+}
+
 } // namespace
 
 const Expr *assignmentTo(const Expr *Target, DeviceAnalysis &Analysis) {
@@ -188,6 +213,10 @@ FixBuilder makeAtomic(const Expr *Target, Scope Among, FixBuilder Fix,
   }
   if (isMeantOnce(Target, Form, Among, Analysis)) {
     Fix.giveUp("an atomic would repeat the same step once for each thread");
+    return Fix;
+  }
+  if (isReadBeside(Target, Form.Whole, Analysis)) {
+    Fix.giveUp("the code beside it reads the cell too, and would still race");
     return Fix;
   }
   const auto *Through = dyn_cast<UnaryOperator>(Target);

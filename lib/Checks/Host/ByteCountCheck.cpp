@@ -296,9 +296,13 @@ private:
     }
   }
 
-  /// A short literal may well be meant as bytes.
+  /// A short literal may well be meant as bytes, and so may `n * 4`.
   bool countsElements(const Sized &Of, const Poly &Bytes) {
-    return sizeofsIn(Of.Size).empty() &&
+    std::optional<Binary> Product = asBinary(Of.Size, BO_Mul);
+    bool SpellsSize =
+        Product && isa<IntegerLiteral>(Product->Right->IgnoreParenImpCasts()) &&
+        constantValue(Product->Right, context()) == Of.ElementBytes;
+    return sizeofsIn(Of.Size).empty() && !SpellsSize &&
            Bytes.asConstant().value_or(INT64_MAX) > 16;
   }
 

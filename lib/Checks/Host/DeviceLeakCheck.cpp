@@ -57,6 +57,16 @@ private:
     return Enum && Enum->getName() == "cudaError";
   }
 
+  static bool calls(const Stmt *Code, ArrayRef<StringRef> Names) {
+    return llvm::any_of(callsIn(Code), [&](const CallExpr *Call) {
+      return llvm::is_contained(Names, libraryCallee(Call));
+    });
+  }
+
+  static bool resetsDevice(const Stmt *Code) {
+    return calls(Code, {"cudaDeviceReset", "cudaThreadExit"});
+  }
+
   /// The loop that allocates \p Buffer in each of many rounds.
   const Stmt *loopOf(const LocalBuffer &Buffer) const {
     const Stmt *Loop = analysis().enclosingLoop(Buffer.Allocation);
@@ -72,7 +82,7 @@ private:
     if (IsNew)
       Entry->second =
           contains(Loop, llvm::IsaPred<BreakStmt, ContinueStmt>) ||
-          contains(loopCondition(Loop), isStatus) ||
+          contains(loopCondition(Loop), isStatus) || resetsDevice(Loop) ||
           (isa<ForStmt>(Loop) &&
            !roundsOf(cast<ForStmt>(Loop), FewRounds, analysis()).empty());
     return Entry->second ? nullptr : Loop;
@@ -100,10 +110,7 @@ private:
 
   static bool endsContext(const FunctionDecl *Function) {
     return Function->isMain() || Function->isNoReturn() ||
-           llvm::any_of(callsIn(Function->getBody()), [](const CallExpr *Call) {
-             return llvm::is_contained({"cudaDeviceReset", "cudaThreadExit"},
-                                       libraryCallee(Call));
-           });
+           resetsDevice(Function->getBody());
   }
 
   void reportLost(const FunctionDecl *Function,
@@ -170,6 +177,13 @@ private:
           return assignedBy(analysis().parentOf(Each.Name)) == Each.Name;
         }))
       return Fix.giveUp("no one place comes after all uses");
+    const Stmt *Body = analysis().functionOf(Block)->getBody();
+    if (Block != Body && llvm::any_of(Buffer.Mentions, [&](auto &Each) {
+          return isCopied(Each.Name);
+        }))
+      return Fix.giveUp("another pointer may hold the buffer after the block");
+    if (calls(Body, {"cudaStreamBeginCapture"}))
+      return Fix.giveUp("a graph may use the buffer later");
     std::string Free = llvm::formatv(
         "{0}({1}{2});", Buffer.isPinned() ? "cudaFreeHost" : "cudaFree",
         Buffer.Pointer->getType()->getPointeeType().hasQualifiers() ? "(void *)"
@@ -179,6 +193,18 @@ private:
       Fix.insertStatementBefore(Last, Free);
     else
       Fix.insertStatementAfter(Last, Free);
+  }
+
+  /// Whether the pointer that \p Name holds goes into another variable.
+  bool isCopied(const Stmt *Name) const {
+    const Stmt *User = analysis().parentOf(Name);
+    while (isa_and_nonnull<Expr>(User) && !isa<CallExpr>(User) &&
+           !assignedBy(User))
+      User = analysis().parentOf(User);
+    const auto *Call = dyn_cast_or_null<CallExpr>(User);
+    return Call ? Call->getType()->isPointerType() ||
+                      libraryCallee(Call) == "swap"
+                : isa_and_nonnull<DeclStmt>(User) || assignedBy(User);
   }
 
   /// The statement of \p Block that declares \p Local, or else the block.

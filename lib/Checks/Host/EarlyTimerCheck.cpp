@@ -1,6 +1,7 @@
 #include "Analysis/Trace/Trace.h"
 #include "Checks/Check.h"
 #include "Checks/Host/HostCode.h"
+#include "Edit/Operands.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -78,7 +79,8 @@ private:
           });
       if (Timer != ArrayRef(Calls).end() && Running &&
           (readsEvents(*Timer) ? readsOneOf(*Timer, Pending)
-                               : HasStarted && !timesWaitToo(Rest)) &&
+                               : HasStarted && !timesWaitToo(Rest) &&
+                                     !onlyStartsSpan(Statement)) &&
           std::all_of(ArrayRef(Calls).begin(), Timer,
                       [&](const CallExpr *Before) {
                         return analysis().isWithin(*Timer, Before) ||
@@ -116,6 +118,30 @@ private:
            });
   }
 
+  /// Whether \p Reading declares a variable that is only ever subtracted.
+  bool onlyStartsSpan(const Stmt *Reading) const {
+    const auto *Declaration = dyn_cast<DeclStmt>(Reading);
+    const auto *Time = Declaration && Declaration->isSingleDecl()
+                           ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
+                           : nullptr;
+    return Time &&
+           llvm::all_of(
+               analysis().usesOf(Time),
+               [&](const Expr *Use) {
+                 const Stmt *User = userOf(Use, analysis());
+                 const auto *Overloaded =
+                     dyn_cast_or_null<CXXOperatorCallExpr>(User);
+                 std::optional<Binary> Plain =
+                     asBinary(dyn_cast_or_null<Expr>(User), BO_Sub);
+                 return Plain ? asVariable(Plain->Right) == Time
+                              : Overloaded &&
+                                    Overloaded->getOperator() == OO_Minus &&
+                                    Overloaded->getNumArgs() == 2 &&
+                                    asVariable(Overloaded->getArg(1)) == Time;
+               }) &&
+           !analysis().usesOf(Time).empty();
+  }
+
   /// A wait and a second reading right after it show that the launch alone is
   /// meant.
   static bool timesWaitToo(ArrayRef<const Stmt *> After) {
@@ -127,11 +153,19 @@ private:
            llvm::any_of(callsIn(After[1]), readsClock);
   }
 
-  /// An object may copy or free memory, and broken code may do anything.
+  /// An object may copy or free memory, a loop may poll a flag, and broken code
+  /// may do anything.
   static bool mayWaitUnseen(const Stmt *Statement) {
     return contains(Statement, [](const Stmt *S) {
       const auto *Made = dyn_cast<CXXConstructExpr>(S);
       return isa<RecoveryExpr, CXXDeleteExpr>(S) ||
+             (isLoop(S) &&
+              contains(loopCondition(S),
+                       [](const Stmt *Part) {
+                         const auto *Flag = dyn_cast<Expr>(Part);
+                         return Flag && Flag->isGLValue() &&
+                                Flag->getType().isVolatileQualified();
+                       })) ||
              (Made && Made->getType().isDestructedType());
     });
   }

@@ -25,19 +25,6 @@ bool isRemainder(const Stmt *S) {
                  : asBinary(Mask, BO_Sub).has_value();
 }
 
-/// `blocks * 256 == n` asks for the remainder too.
-bool testsRemainder(const trace::Guard *Assumed) {
-  for (; Assumed->Parent; Assumed = Assumed->Parent) {
-    bool IsExact = Assumed->Test->IsEquality && Assumed->Holds;
-    if (contains(Assumed->Test->Code, [&](const Stmt *S) {
-          return isRemainder(S) ||
-                 (IsExact && asBinary(dyn_cast<Expr>(S), BO_Mul));
-        }))
-      return true;
-  }
-  return false;
-}
-
 bool testsLimit(const trace::Guard *Assumed, DeviceAnalysis &Analysis) {
   for (; Assumed->Parent; Assumed = Assumed->Parent) {
     const auto *Test = dyn_cast_or_null<BinaryOperator>(Assumed->Test->Code);
@@ -239,6 +226,16 @@ static std::optional<int64_t> valueIn(const trace::Launch &Of,
 }
 
 bool isSkippedIn(const trace::Launch &Of, const Region *Part) {
+  auto AdmitsNoPosition = [&](const Poly &Condition) {
+    const Atom *Less = Condition.asAtom();
+    return Less && Less->Is == Atom::Less &&
+           valueIn(Of, Less->Operands[1]).value_or(1) <= 0 &&
+           llvm::all_of(Less->Operands[0].terms(), [](const Poly::Term &T) {
+             return T.Factor > 0 && llvm::all_of(T.Atoms, [](const Atom *Each) {
+                      return Each->Is == Atom::Builtin;
+                    });
+           });
+  };
   for (; Part; Part = Part->Parent) {
     // A loop that has no first round has none.
     auto IsOtherRound = [&](const Atom *Each) {
@@ -246,7 +243,8 @@ bool isSkippedIn(const trace::Launch &Of, const Region *Part) {
     };
     if (!Part->Condition.reaches(IsOtherRound) &&
         !isa_and_nonnull<DoStmt>(Part->Code) &&
-        valueIn(Of, Part->Condition) == 0)
+        (valueIn(Of, Part->Condition) == 0 ||
+         AdmitsNoPosition(Part->Condition)))
       return true;
   }
   return false;
@@ -308,6 +306,18 @@ bool isLimitedByHost(const LaunchSite &Site, DeviceAnalysis &Analysis) {
   return !Runs.empty() && llvm::all_of(Runs, [&](const trace::Launch *Each) {
     return testsLimit(Each->Assumed, Analysis);
   });
+}
+
+bool testsRemainder(const trace::Guard *Assumed) {
+  for (; Assumed->Parent; Assumed = Assumed->Parent) {
+    bool IsExact = Assumed->Test->IsEquality && Assumed->Holds;
+    if (contains(Assumed->Test->Code, [&](const Stmt *S) {
+          return isRemainder(S) ||
+                 (IsExact && asBinary(dyn_cast<Expr>(S), BO_Mul));
+        }))
+      return true;
+  }
+  return false;
 }
 
 bool isKeptEven(const LaunchSite &Site, const Poly &Items, const Poly &PerBlock,

@@ -69,4 +69,7 @@ bool isLimitedByHost(const LaunchSite &Site, DeviceAnalysis &Analysis);
 bool isKeptEven(const LaunchSite &Site, const Poly &Items, const Poly &PerBlock,
                 DeviceAnalysis &Analysis);
 
+/// Whether the host has tested a remainder, or `blocks * 256 == n`.
+bool testsRemainder(const trace::Guard *Assumed);
+
 } // namespace warplint

@@ -2,6 +2,7 @@
 #include "Analysis/ValueSources.h"
 #include "Checks/Check.h"
 #include "Checks/Host/GridFit.h"
+#include <set>
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -186,6 +187,12 @@ private:
         llvm::any_of(Along.Bound.Items.terms(), [](const Poly::Term &Term) {
           return Term.Factor < 0 && !Term.Atoms.empty();
         });
+    std::set<int64_t> Remaining;
+    for (const trace::Launch *Run : runsOf(Site, analysis()))
+      if (auto Known = coverageIn(*Run, Along.Index, Along.Bound))
+        Remaining.insert(Known->Items);
+    if (TakesOffset && Remaining.size() > 1)
+      return true;
     return TakesOffset &&
            llvm::any_of(launchSitesOf(Site.Kernel, analysis()).Sites,
                         [&](const LaunchSite *Other) {

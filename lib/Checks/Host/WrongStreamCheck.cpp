@@ -77,7 +77,8 @@ private:
         auto Rest = llvm::drop_begin(Calls, Index + 1);
         auto Use = llvm::find_if(Rest, UsesStream);
         if (IsBusy || Use == Rest.end() ||
-            std::none_of(Rest.begin(), Use, waitsForDefaultStream))
+            (std::none_of(Rest.begin(), Use, waitsForDefaultStream) &&
+             libraryCallee(*Use) != "cudaStreamWaitEvent"))
           reportStray(Call, Streams);
       }
     }
@@ -242,9 +243,29 @@ private:
       Found.fix(passStream(Call, Stream));
   }
 
+  /// A stream that is non-blocking does not keep its order with these.
+  bool isAwaitedOnDefaultStream(const CallExpr *Work) const {
+    return llvm::any_of(
+        callsIn(analysis().functionOf(Work)->getBody()),
+        [&](const CallExpr *Call) {
+          StringRef Name = libraryCallee(Call);
+          if (!Call->getNumArgs() || !endsBefore(Work, Call, context()))
+            return false;
+          const Expr *Last = Call->getArg(Call->getNumArgs() - 1);
+          return Name == "cudaMemcpy" ||
+                 ((Name == "cudaStreamSynchronize" ||
+                   Name == "cudaEventRecord") &&
+                  (isa<CXXDefaultArgExpr>(Last) ||
+                   isNull(Last->IgnoreParenImpCasts())));
+        });
+  }
+
   FixBuilder passStream(const CallExpr *Call, StringRef Stream) {
     FixBuilder Fix = startFix(Call);
     Fix.unsafeUnless("the work is not meant for the default stream");
+    if (isAwaitedOnDefaultStream(Call))
+      Fix.unsafeUnless("what waits for it later is moved to '" + Stream +
+                       "' too");
     const Expr *Given = defaultStreamIn(Call);
     if (Given && !isa<CXXDefaultArgExpr>(Given)) {
       Fix.replace(Given->getSourceRange(), Stream);
