@@ -1,5 +1,6 @@
 #include "Core/Results.h"
 #include "Core/Grouping.h"
+#include "Core/Patch.h"
 #include "Support/Files.h"
 #include "Support/Json.h"
 #include "llvm/ADT/StringMap.h"
@@ -100,14 +101,15 @@ static void normalizeSources(std::vector<SourceVersion> &Sources) {
   sortUnique(Sources, [](auto &S) { return std::tie(S.File, S.Hash); });
 }
 
-static void normalizeUnitSources(std::vector<UnitSources> &Units) {
+void normalizeUnitSources(Results &Run) {
+  StringSet<> Changed = unitsChangedBy(Run.Findings);
   std::map<std::string, std::vector<SourceVersion>> ByUnit;
-  for (UnitSources &Each : Units)
-    moveAll(ByUnit[Each.Unit], Each.Sources);
-  Units.clear();
+  for (UnitSources &Each : std::exchange(Run.SourcesOfUnits, {}))
+    if (Changed.contains(Each.Unit))
+      moveAll(ByUnit[Each.Unit], Each.Sources);
   for (auto &[Unit, Sources] : ByUnit) {
     normalizeSources(Sources);
-    Units.push_back({Unit, std::move(Sources)});
+    Run.SourcesOfUnits.push_back({Unit, std::move(Sources)});
   }
 }
 
@@ -172,7 +174,7 @@ void normalize(Results &Run) {
     return std::tie(C.File, C.Directory, C.Arguments);
   });
   normalizeSources(Run.Sources);
-  normalizeUnitSources(Run.SourcesOfUnits);
+  normalizeUnitSources(Run);
   sortUnique(Run.Suppressed,
              [](auto &S) { return std::tie(S.File, S.Line, S.Check); });
   sortUnique(Run.KernelsRead, [](auto &K) {

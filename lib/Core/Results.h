@@ -113,6 +113,8 @@ void append(Results &Whole, Results Part);
 /// Sorts and joins what was appended, gives each build its veto, and assigns
 /// fingerprints. The outcome does not depend on the order of appending.
 void normalize(Results &Run);
+/// Keeps one entry of `SourcesOfUnits` for each unit that a fix changes.
+void normalizeUnitSources(Results &Run);
 
 /// The files that were not read in full.
 llvm::StringSet<> incompleteFiles(const Results &Run);

@@ -1,5 +1,4 @@
 #include "Frontend/Lint.h"
-#include "Core/Patch.h"
 #include "Frontend/ChangeReach.h"
 #include "Frontend/Fragments.h"
 #include "Frontend/IncludeWalker.h"
@@ -363,11 +362,8 @@ void ProjectLinter::addOtherUnits(Results Others) {
   for (Finding &F : Run.Findings)
     erase_if(F.OtherUnits,
              [&](StringRef File) { return !Found.contains(File); });
-  StringSet<> Changed = unitsChangedBy(Run.Findings);
   append_range(Run.SourcesOfUnits, Others.SourcesOfUnits);
-  erase_if(Run.SourcesOfUnits, [&](const UnitSources &Read) {
-    return !Changed.contains(Read.Unit);
-  });
+  normalizeUnitSources(Run);
 }
 
 Expected<Results> ProjectLinter::run() {
