@@ -221,6 +221,18 @@ static bool tellsRoundsApart(const Poly &Address, const Atom *Round) {
          });
 }
 
+/// Whether \p Gap is one named size, as in `x[j + w] += x[j]`, which may be the
+/// number of threads. Rounds that end at that size do not get that far.
+static bool isOpenDistance(const Poly &Gap, const Region *Loop) {
+  if (Gap.terms().size() != 1 || Gap.terms().front().Atoms.size() != 1)
+    return false;
+  const Atom *Size = Gap.terms().front().Atoms.front();
+  return Size->Is == Atom::Input &&
+         !Loop->Condition.reaches([&](const Atom *Test) {
+           return Test->Is == Atom::Less && Test->Operands[1] == Poly(Size);
+         });
+}
+
 bool roundsMayShareMemory(const KernelModel &Model, const Region *Loop,
                           bool IsLone, StrideLoops::Reach Moved) {
   auto Repeats = [&](const Poly &Address) {
@@ -228,9 +240,12 @@ bool roundsMayShareMemory(const KernelModel &Model, const Region *Loop,
                   : wrapsAround(Address, Loop->Round);
   };
   auto ReachesBack = [&](const Event &Store, const Event &Other) {
-    int64_t Gap = Other.isAccess() && Other.isIn(Loop) && Store.Bytes
-                      ? (Other.Address - Store.Address).asConstant().value_or(0)
-                      : 0;
+    if (!Other.isAccess() || !Other.isIn(Loop) || !Store.Bytes)
+      return false;
+    Poly Distance = Other.Address - Store.Address;
+    if (Other.Is == Event::Load && isOpenDistance(Distance, Loop))
+      return true;
+    int64_t Gap = Distance.asConstant().value_or(0);
     std::optional<Poly> Stride = Store.Address.strideIn(Loop->Round);
     if (!Gap || !Stride || Stride->terms().size() != 1)
       return false;

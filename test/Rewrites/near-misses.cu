@@ -183,3 +183,17 @@ void launchResized(float *a, std::vector<int> *v) {
   v->resize(v->size() * 2);
   resized<<<blocks, 256>>>(a, v->size());
 }
+
+// With as many threads as columns, each thread runs down its own. Two halves never meet.
+// LIST: down: block-stride: not tried, because its rounds may store to the same place
+// LIST: halves: block-stride:threads
+__global__ void down(float *x, int n, int w) {
+  for (int j = threadIdx.x; j < n - w; j += blockDim.x) x[j + w] += x[j];
+}
+__global__ void halves(float *x, int w) {
+  for (int j = threadIdx.x; j < w; j += blockDim.x) x[j] += x[j + w];
+}
+void launchFolds(float *x, int n) {
+  down<<<1, 96>>>(x, n, 96);
+  halves<<<1, 96>>>(x, n / 2);
+}
