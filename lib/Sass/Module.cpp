@@ -92,7 +92,7 @@ void readResources(StringRef PtxasLog, Module &Cubin, bool CalleesStandAlone) {
       Uses = ByName.contains(Name) ? ByName[Name] : Uses;
     }
     unsigned Spills = amountOf(Line, "bytes spill stores");
-    if (!ByName.contains(Function)) {
+    if (!Uses || !ByName.contains(Function)) {
       SpillsOfCallees[Function] += Spills;
       // Without -rdc or -G, a kernel is followed by its own copies of its
       // callees.

@@ -170,6 +170,13 @@ TEST(Module, ReadsSpills) {
   EXPECT_EQ(Cubin.Kernels[0].Uses.StackBytes, 16u);
 }
 
+TEST(Module, GivesNoSpillsToAKernelWithoutAName) {
+  Module Cubin = cantFail(readModule(kernelText({"EXIT"})));
+  Cubin.Kernels[0].Symbol.clear();
+  readResources("8 bytes spill stores\n", Cubin);
+  EXPECT_EQ(Cubin.Kernels[0].Uses.SpillBytes, 0u);
+}
+
 TEST(Module, RefusesWhatItDoesNotUnderstand) {
   EXPECT_TRUE(failsWith(readModule(""), "no sections"));
   EXPECT_TRUE(failsWith(readModule(kernelText({})), "no instructions"));
