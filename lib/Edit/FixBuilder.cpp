@@ -111,8 +111,23 @@ void FixBuilder::change(Span Where, const Twine &Text, Side Order) {
   std::string New = Text.str();
   if (StringRef Keyword = redefinedKeywordIn(New, *Unit); !Keyword.empty())
     return giveUp("a macro gives '" + Keyword + "' another meaning");
-  New = withLineEnds(keptComments(Where, New) + New, Where);
+  New = withLineEnds(onOwnLines(keptComments(Where, New) + New, Where), Where);
   Changes.push_back({{Where, std::move(New), Anchor}, Order});
+}
+
+/// A directive must start its line, and a directive or a comment must end it.
+std::string FixBuilder::onOwnLines(std::string Text, Span Where) const {
+  if (isInMacroBody())
+    return Text;
+  std::string Break = "\n" + written().indentOf(Where).str();
+  StringRef Last = StringRef(Text).substr(Text.rfind('\n') + 1).ltrim();
+  Span Rest{Where.File, Where.End, written().lineOf(Where.finish()).End};
+  if ((Last.starts_with("//") || Last.starts_with("#")) &&
+      !written().text(Rest).trim().empty())
+    Text = StringRef(Text).rtrim().str() + Break;
+  if (StringRef(Text).ltrim(" \t").starts_with("#") && !startsLine(Where))
+    Text = Break + Text;
+  return Text;
 }
 
 std::string FixBuilder::withLineEnds(StringRef Text, Span Where) const {

@@ -168,6 +168,7 @@ private:
   Precedence writtenPrecedence(const clang::Expr *E) const;
   void change(Span Where, const llvm::Twine &Text, Side Order = Side::Token);
   std::string withLineEnds(llvm::StringRef Text, Span Where) const;
+  std::string onOwnLines(std::string Text, Span Where) const;
   std::string keptComments(Span Where, llvm::StringRef Text) const;
   const clang::Stmt *withAttributes(const clang::Stmt *S) const;
   std::optional<Span> startOfStatement(const clang::Stmt *S);

@@ -275,12 +275,18 @@ Refusal AtomicRewrite::checkCommonEnd() const {
                                                      : std::nullopt;
 }
 
-bool AtomicRewrite::hasDynamicSharedMemory() const {
-  return asksForSharedMemory() ||
-         llvm::any_of(Model.Atoms.all(), [](const Atom &Part) {
-           return Part.Variable && Part.Variable->hasAttr<CUDASharedAttr>() &&
-                  Part.Variable->hasExternalStorage();
-         });
+bool AtomicRewrite::mayFillSharedMemory() const {
+  constexpr int64_t NearlyFull = 44 << 10;
+  llvm::DenseSet<const VarDecl *> Counted;
+  int64_t Bytes = 0;
+  for (const Atom &Part : Model.Atoms.all())
+    if (Part.Variable && Part.Variable->hasAttr<CUDASharedAttr>() &&
+        Counted.insert(Part.Variable).second)
+      Bytes += Part.Variable->hasExternalStorage()
+                   ? NearlyFull
+                   : Context.getTypeSizeInChars(Part.Variable->getType())
+                         .getQuantity();
+  return asksForSharedMemory() || Bytes >= NearlyFull;
 }
 
 /// The `if (...) return;` among \p Body's own statements, if it has no other.
@@ -296,7 +302,8 @@ static const IfStmt *onlyExit(const CompoundStmt *Body) {
     if (Returns == 1 && If && !If->getElse() && !If->isConstexpr() &&
         !If->getInit() && !If->getConditionVariable() &&
         If != Body->body_back() && statementsIn(Then).size() == 1 &&
-        isa<ReturnStmt>(statementsIn(Then).front()))
+        isa<ReturnStmt>(statementsIn(Then).front()) &&
+        !cast<ReturnStmt>(statementsIn(Then).front())->getRetValue())
       return If;
   }
   return nullptr;

@@ -50,7 +50,8 @@ protected:
   /// Refuses unless all threads can be made to reach the kernel's end together.
   Refusal checkCommonEnd() const;
   /// More static shared memory would lower the most that a launch can ask for.
-  bool hasDynamicSharedMemory() const;
+  /// Static arrays may leave no room either.
+  bool mayFillSharedMemory() const;
   /// Puts \p Head at the kernel's start and \p Tail at its end, where threads
   /// that returned early arrive too. Makes the substitutions of \p Text.
   void surroundBody(const llvm::Twine &Head, const llvm::Twine &Tail,

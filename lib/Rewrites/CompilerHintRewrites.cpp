@@ -2,6 +2,7 @@
 // unroll, and how large a block is.
 
 #include "Analysis/Recurrences.h"
+#include "Analysis/ValueSources.h"
 #include "Rewrites/LaunchEdits.h"
 #include "Rewrites/Rewrite.h"
 #include "Rewrites/Separation.h"
@@ -216,7 +217,7 @@ public:
       changeLaunches(Fix, Kernel, LaunchChange(), Unit);
     Fix.atEachDeclaration(Kernel, [&](const FunctionDecl *Declaration) {
       if (Threads < MaxBlockThreads && isDigit(limit(Declaration).front()) &&
-          macroSetsBlock())
+          nameSetsBlock())
         Fix.unsafeUnless(
             llvm::formatv("no build gives its blocks more than {0} threads",
                           Threads)
@@ -232,11 +233,18 @@ public:
   }
 
 private:
-  bool macroSetsBlock() const {
-    return llvm::any_of(launches().Sites, [](const LaunchSite *Site) {
-      return llvm::any_of(Site->BlockExtents, [](const Extent &Along) {
-        return Along.Written && contains(Along.Written, [](const Stmt *S) {
-                 return isa<IntegerLiteral>(S) && S->getBeginLoc().isMacroID();
+  bool nameSetsBlock() const {
+    return llvm::any_of(launches().Sites, [&](const LaunchSite *Site) {
+      return llvm::any_of(Site->BlockExtents, [&](const Extent &Along) {
+        return Along.Written &&
+               hasSource(Along.Written, Analysis, [](const Expr *E) {
+                 const auto *Name = dyn_cast<DeclRefExpr>(E);
+                 return Name
+                            ? isa<VarDecl, EnumConstantDecl>(Name->getDecl()) &&
+                                  Name->getDecl()
+                                      ->isDefinedOutsideFunctionOrMethod()
+                            : isa<IntegerLiteral>(E) &&
+                                  E->getBeginLoc().isMacroID();
                });
       });
     });

@@ -161,11 +161,31 @@ private:
                      IsSigned ? Precedence::Shift : Precedence::Unary);
   }
 
+  /// Whether the kernel declares a namesake of something in \p E.
+  bool mayBeHidden(const Expr *E) const {
+    return contains(E, [&](const Stmt *S) {
+      const auto *Name = dyn_cast<DeclRefExpr>(S);
+      return Name && contains(body(), [&](const Stmt *Part) {
+               const auto *Declaration = dyn_cast<DeclStmt>(Part);
+               return Declaration &&
+                      llvm::any_of(Declaration->decls(), [&](const Decl *D) {
+                        const auto *Other = dyn_cast<NamedDecl>(D);
+                        return Other && Other != Name->getDecl() &&
+                               Other->getDeclName() ==
+                                   Name->getDecl()->getDeclName();
+                      });
+             });
+    });
+  }
+
   std::string lengthOf(const VarDecl *Array, FixBuilder &Fix) const {
     auto Written = Array->getTypeSourceInfo()
                        ->getTypeLoc()
                        .getUnqualifiedLoc()
                        .getAs<ArrayTypeLoc>();
+    if (Written && Written.getSizeExpr() && mayBeHidden(Written.getSizeExpr()))
+      return llvm::formatv("int(sizeof({0}) / sizeof({0}[0]))",
+                           Array->getName());
     if (Written && Written.getSizeExpr())
       return Fix.operand(Written.getSizeExpr(), Precedence::Shift);
     return std::to_string(

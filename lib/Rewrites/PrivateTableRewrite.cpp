@@ -250,7 +250,7 @@ private:
     }
     if (Tables.empty())
       return "it has no 'atomicAdd' into a table whose result is unused";
-    if (hasDynamicSharedMemory())
+    if (mayFillSharedMemory())
       return "its launches may need all of shared memory";
     return checkCommonEnd();
   }

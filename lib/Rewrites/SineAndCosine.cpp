@@ -2,6 +2,7 @@
 // angles, which spares the costly reduction of their range.
 
 #include "Rewrites/FloatCode.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
 
@@ -105,7 +106,8 @@ private:
   std::optional<PiFactor> piIn(const Expr *Angle) const {
     const Expr *E = Angle->IgnoreParenImpCasts();
     const auto *Product = dyn_cast<BinaryOperator>(E);
-    if (std::optional<double> Value = realConstant(E, Context)) {
+    if (std::optional<double> Value = realConstant(E, Context);
+        Value && namesOnlyPi(E)) {
       double Halves = *Value / llvm::numbers::pi * 2,
              Whole = std::round(Halves);
       // Only pi as closely as its type can hold it, not 3.14.
@@ -123,6 +125,21 @@ private:
     std::optional<PiFactor> Left = piIn(Product->getLHS());
     return Left || Product->getOpcode() == BO_Div ? Left
                                                   : piIn(Product->getRHS());
+  }
+
+  /// Any other name in a constant is there to be changed.
+  bool namesOnlyPi(const Expr *E) const {
+    E = E->IgnoreParenCasts();
+    const auto *Both = dyn_cast<BinaryOperator>(E);
+    if (Both && Both->getOperatorLoc().isFileID())
+      return namesOnlyPi(Both->getLHS()) && namesOnlyPi(Both->getRHS());
+    if (E->getBeginLoc().isFileID() && isa<IntegerLiteral, FloatingLiteral>(E))
+      return true;
+    const SourceManager &Sources = Context.getSourceManager();
+    StringRef Name =
+        Lexer::getSourceText(Sources.getExpansionRange(E->getSourceRange()),
+                             Sources, Context.getLangOpts());
+    return Name.contains_insensitive("pi") || Name.contains_insensitive("tau");
   }
 
   /// Takes pi out of \p Call's angle, and gives the function that then fits.

@@ -243,7 +243,9 @@ bool roundsMayShareMemory(const KernelModel &Model, const Region *Loop,
     if (!Other.isAccess() || !Other.isIn(Loop) || !Store.Bytes)
       return false;
     Poly Distance = Other.Address - Store.Address;
-    if (Other.Is == Event::Load && isOpenDistance(Distance, Loop))
+    if (Other.Is == Event::Load &&
+        Other.Address.base() == Store.Address.base() &&
+        (IsLone ? !Distance.asConstant() : isOpenDistance(Distance, Loop)))
       return true;
     int64_t Gap = Distance.asConstant().value_or(0);
     std::optional<Poly> Stride = Store.Address.strideIn(Loop->Round);

@@ -68,7 +68,7 @@ public:
 
   std::vector<Variant> variants() override {
     std::vector<Variant> All;
-    if (!Common.empty() && !hasDynamicSharedMemory())
+    if (!Common.empty() && !mayFillSharedMemory())
       All.push_back({"per=block",
                      "sum in each block, and add to memory once",
                      {PerBlock}});

@@ -40,7 +40,9 @@ public:
     if (Refusal Why = checkRepeatable(Run.Code, Analysis))
       return Why;
     for (const Stmt *S : Run.Code)
-      if (contains(S, [&](const Stmt *Part) { return leaksOut(Part); }))
+      if (!Run.Rounds &&
+          (changesParameter(S) ||
+           contains(S, [&](const Stmt *Part) { return readsIndex(Part); })))
         return "an item changes a variable, or reads an index, that its "
                "neighbours would share";
     return std::nullopt;
@@ -257,7 +259,28 @@ private:
   bool isCommon(const Expr *E) const {
     std::optional<Poly> Value = Model.valueOf(E);
     return Value && Analysis.isPure(E) && !Value->reaches(Run.along(Model)) &&
-           !Value->dependsOn(depends::OnUnknown) && isSteady(E);
+           !Value->dependsOn(depends::OnUnknown) && isSteady(E) &&
+           !contains(E, [&](const Stmt *S) {
+             return isa<LambdaExpr>(S) &&
+                    llvm::any_of(variablesIn(S), [&](const VarDecl *Captured) {
+                      return Run.Moving.contains(Captured) ||
+                             llvm::is_contained(Defined, Captured);
+                    });
+           });
+  }
+
+  /// As an unsigned `i - 1` does at 0. In a wider type, the next item's value
+  /// is then not one more.
+  bool mayWrap(const Expr *Value) const {
+    return contains(Value, [&](const Stmt *S) {
+      const auto *E = dyn_cast<Expr>(S);
+      if (!E || !E->getType()->isUnsignedIntegerType() ||
+          Analysis.context().getTypeSize(E->getType()) > 32)
+        return false;
+      std::optional<Poly> Part = Model.valueOf(E);
+      return Part && Part->reaches(Run.along(Model)) &&
+             llvm::any_of(Part->terms(), [](auto &T) { return T.Factor < 0; });
+    });
   }
 
   /// Whether no round of the loop changes what \p E is computed from.
@@ -291,6 +314,7 @@ private:
     std::optional<Poly> Number = Model.valueOf(Value);
     if (!Number || !Analysis.isPure(Value) || !isSteady(Value) ||
         Number->dependsOn(depends::OnUnknown) ||
+        (Context.getTypeSize(Type) > 32 && mayWrap(Value)) ||
         !(Number->strideIn(Run.along(Model)) == Poly(Wanted)))
       return false;
     Defined.push_back(Variable);
@@ -372,20 +396,20 @@ private:
     return Holds;
   }
 
-  bool leaksOut(const Stmt *S) const {
+  bool readsIndex(const Stmt *S) const {
     const auto *E = dyn_cast<Expr>(S);
-    if (!E || Run.Rounds)
+    if (!E)
       return false;
     if (std::optional<LaunchVariable> Read = asLaunchVariable(E))
       return Read->Axis == 0;
-    if (isa<CallExpr, CXXConstructExpr>(E))
-      return callsIndexReader(E);
-    const VarDecl *Variable = isa<DeclRefExpr>(E) ? asVariable(E) : nullptr;
-    // Variables with a first value are defined once, or declared in the run.
-    return isa_and_nonnull<ParmVarDecl>(Variable) &&
-           llvm::any_of(Run.Code, [&](const Stmt *Each) {
-             return Analysis.isChangedIn(Variable, Each);
-           });
+    return isa<CallExpr, CXXConstructExpr>(E) && callsIndexReader(E);
+  }
+
+  /// Variables with a first value are defined once, or declared in the run.
+  bool changesParameter(const Stmt *S) const {
+    return llvm::any_of(Model.Kernel->parameters(), [&](const VarDecl *Each) {
+      return Analysis.isChangedIn(Each, S);
+    });
   }
 
   WideRun &Run;

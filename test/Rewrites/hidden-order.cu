@@ -26,9 +26,12 @@ __global__ void lone(int *counts, const int *x, int n) {
 }
 
 // CHECK: levels: grid-size: not tried, because its loops may rely on running in one block
+__device__ float next[1 << 16];
 __global__ void levels(float *x, const int *parent, const int *level, int n) {
   for (int d = 1; d < n; ++d) {
-    EACH(i, n) if (level[i] == d) x[i] += x[parent[i]];
+    EACH(i, n) next[i] = x[parent[i]];
+    __syncthreads();
+    EACH(i, n) if (level[i] == d) x[i] += next[i];
     __syncthreads();
   }
 }
