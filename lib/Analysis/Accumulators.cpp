@@ -115,8 +115,12 @@ private:
         return false;
       if (Variable->isLocalVarDecl() && isDeclaredIn(Variable, Loop))
         return true;
-      return Variable != Holder && !Variable->getType()->isReferenceType() &&
-             !Variable->getType()->isArrayType() &&
+      QualType Type = Variable->getType();
+      if (Type->isReferenceType())
+        return S != Target && Type->getPointeeType()->isScalarType() &&
+               !Type->getPointeeType().isConstQualified() &&
+               Analysis.isChangedIn(Variable, Loop);
+      return Variable != Holder && !Variable->getType()->isArrayType() &&
              (Analysis.isChangedIn(Variable, Loop) ||
               (For && For->getInit() &&
                Analysis.isChangedIn(Variable, For->getInit())));
@@ -136,9 +140,16 @@ private:
   bool isStoredIn(const Expr *Load, const Stmt *Loop) {
     const VarDecl *Holder = containingVariable(Load);
     return (Holder && Analysis.isChangedIn(Holder, Loop)) ||
-           llvm::any_of(accessesIn(Loop), [&](const MemoryAccess &Access) {
-             return Access.Writes && mayBeSamePlace(Access.LValue, Load);
-           });
+           llvm::any_of(accessesIn(Loop),
+                        [&](const MemoryAccess &Access) {
+                          return Access.Writes &&
+                                 mayBeSamePlace(Access.LValue, Load);
+                        }) ||
+           (!Holder && contains(Loop, [&](const Stmt *S) {
+             const auto *Call = dyn_cast<CallExpr>(S);
+             return Call && libraryCallee(Call).empty() &&
+                    Analysis.effectsOf(Call).WritesMemory;
+           }));
   }
 
   /// Going by the source: two accesses with one origin, and neither different

@@ -291,7 +291,12 @@ private:
         dyn_cast_or_null<BinaryOperator>(analysis().parentOf(Whole));
     if (const VarDecl *Variable = variableGiven(Whole, analysis());
         Variable && risk().bitsOf(Whole) < 64)
-      widenVariable(Variable, Type, Fix, analysis());
+      widenVariable(Variable, Type, Code->getType()->isUnsignedIntegerType(),
+                    Fix, analysis());
+    else if (Quotient &&
+             isa_and_nonnull<CallExpr>(userOf(Quotient, analysis())))
+      Fix.giveUp(
+          "the call that takes the quotient may have no form for 64 bits");
     else if (Quotient && Quotient->getOpcode() == BO_Div)
       Fix.unsafeUnless("the quotient fits the type that takes it");
     else if (!isOffset(Whole, analysis()) && risk().bitsOf(Whole) < 64)
@@ -319,7 +324,8 @@ private:
                            : "size_t";
     FixBuilder Fix = startFix(Wide);
     if (Variable && risk().bitsOf(Wide) == 64)
-      widenVariable(Variable, Type, Fix, analysis());
+      widenVariable(Variable, Type, Wide->getType()->isUnsignedIntegerType(),
+                    Fix, analysis());
     else
       Fix.giveUp("more than one declaration has to change");
     reportWith(Cast, Wide->IgnoreParenImpCasts(),
@@ -376,7 +382,8 @@ private:
     std::string Type =
         spellInteger(Bound->IgnoreParenImpCasts()->getType(), context());
     FixBuilder Fix = startFix(Loop);
-    widenVariable(Counter, Type, Fix, analysis());
+    widenVariable(Counter, Type, Bound->getType()->isUnsignedIntegerType(), Fix,
+                  analysis());
     report(Loop, Largest ? Severity::Error : ifPossible(),
            llvm::formatv("the counter '{0}' has 32 bits, but its bound {1} {2}",
                          Counter->getName(), quote(Bound),

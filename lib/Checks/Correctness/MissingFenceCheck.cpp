@@ -105,10 +105,16 @@ private:
 
   void reportCount(const CallExpr *Count, const Event &Store,
                    const Event &Load) {
+    auto Stores = [&](const Stmt *S) {
+      return analysis().isWithin(Store.Code, S) ||
+             llvm::any_of(Store.regions(), [&](const Region *Part) {
+               return Part->Callee && analysis().isWithin(Part->Code, S);
+             });
+    };
     const Stmt *Statement = Count;
     while (analysis().parentOf(Statement) &&
            !isa<CompoundStmt>(analysis().parentOf(Statement)) &&
-           !analysis().isWithin(Store.Code, analysis().parentOf(Statement)))
+           !Stores(analysis().parentOf(Statement)))
       Statement = analysis().parentOf(Statement);
     FixBuilder Fix = startFix(Statement);
     if (!isa_and_nonnull<CompoundStmt>(analysis().parentOf(Statement)) ||

@@ -1,5 +1,6 @@
 #include "Analysis/BlockShape.h"
 #include "Analysis/LaunchSites.h"
+#include "Analysis/ValueSources.h"
 #include "Checks/Check.h"
 #include "Checks/Host/HostCode.h"
 #include "Checks/Relevance.h"
@@ -145,6 +146,23 @@ private:
         });
   }
 
+  bool movesWith(const Expr *Source, const Stmt *Loop) const {
+    return hasSource(Source, analysis(), [&](const Expr *E) {
+      const VarDecl *Part = isa<DeclRefExpr>(E) ? asVariable(E) : nullptr;
+      return Part && Part->getType()->isScalarType() &&
+             analysis().isChangedIn(Part, Loop);
+    });
+  }
+
+  /// Then a copy only looks ahead.
+  bool isUsedInPlace(const Expr *Source, const FunctionDecl *Function) const {
+    return contains(Function->getBody(), [&](const Stmt *S) {
+      const auto *Address = dyn_cast<UnaryOperator>(S);
+      return Address && Address->getOpcode() == UO_AddrOf &&
+             isSameExpr(Address->getSubExpr(), Source, context());
+    });
+  }
+
   /// `curandState local = states[i];` that is never stored back.
   void inspectCopy(const VarDecl *Local, const DeclStmt *Declaration,
                    const FunctionDecl *Function) {
@@ -154,19 +172,21 @@ private:
     if (!Source || !Source->isLValue() ||
         Source->getType().isConstQualified() ||
         (asVariable(Source) && asVariable(Source)->hasLocalStorage()) ||
-        reaches(Function->getBody(), seeds) == true)
+        reaches(Function->getBody(), seeds) == true ||
+        isUsedInPlace(Source, Function))
       return;
-    bool Repeats =
-        isCalledAgain(Function) || analysis().enclosingLoop(Declaration);
+    const Stmt *Loop = analysis().enclosingLoop(Declaration);
+    bool EachRound = Loop && !movesWith(Source, Loop);
+    bool Repeats = isCalledAgain(Function) || EachRound;
     if (!Repeats && !isLaunchedAgain(Function))
       return;
     report(Local, Severity::Warning,
            llvm::formatv("'{0}' is never stored back to {1}, so each {2} draws "
                          "the same numbers",
                          Local->getName(), quote(Source),
-                         !Repeats                                ? "launch"
-                         : analysis().enclosingLoop(Declaration) ? "round"
-                                                                 : "call"))
+                         !Repeats    ? "launch"
+                         : EachRound ? "round"
+                                     : "call"))
         .advise("store it back after the last draw")
         .fix(storeBack(Local, Declaration, Source, Last));
   }
@@ -240,8 +260,22 @@ private:
     return Block &&
            llvm::any_of(analysis().usesOf(State), [&](const Expr *Use) {
              return analysis().isWithin(Use, Block) &&
-                    endsBefore(Call, Use, context());
+                    endsBefore(Call, Use, context()) &&
+                    !areAlternatives(Call, Use);
            });
+  }
+
+  bool areAlternatives(const Stmt *First, const Stmt *Second) const {
+    for (; const Stmt *Parent = analysis().parentOf(Second); Second = Parent) {
+      const auto *If = dyn_cast<IfStmt>(Parent);
+      const auto *Choice = dyn_cast<ConditionalOperator>(Parent);
+      const Stmt *Then = If       ? If->getThen()
+                         : Choice ? Choice->getTrueExpr()
+                                  : nullptr;
+      if (Then && Then != Second && analysis().isWithin(First, Then))
+        return true;
+    }
+    return false;
   }
 
   /// Two tests such as `lane == 0 && warp == 0` may leave one thread.
@@ -284,7 +318,10 @@ private:
         (analysis().pointeeSpace(Call->getArg(3)) == MemorySpace::Local ||
          analysis().uniformity(Call->getArg(3)).variesIn(Scope::Block)) &&
         runsInManyThreads(Call) &&
-        reaches(analysis().functionOf(Call)->getBody(), skipsAhead) != true)
+        llvm::none_of(analysis().kernelsReaching(analysis().functionOf(Call)),
+                      [](const FunctionDecl *Kernel) {
+                        return reaches(Kernel->getBody(), skipsAhead) == true;
+                      }))
       report(Call, Severity::Warning,
              "all threads start from the same seed, subsequence and offset, so "
              "they draw the same numbers")

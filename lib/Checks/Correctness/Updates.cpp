@@ -161,7 +161,10 @@ bool isReadBeside(const Expr *Cell, const Stmt *Update,
     } else {
       IsRead |= contains(S, [&](const Stmt *Part) {
         const auto *Element = dyn_cast<ArraySubscriptExpr>(Part);
-        return Element && readsCell(Element->getIdx(), Cell, Analysis);
+        std::optional<Binary> Sum = asBinary(dyn_cast<Expr>(Part), BO_Add);
+        return Element ? readsCell(Element->getIdx(), Cell, Analysis)
+                       : Sum && Sum->Node->getType()->isPointerType() &&
+                             readsCell(Sum->Right, Cell, Analysis);
       });
     }
   }
@@ -215,7 +218,10 @@ FixBuilder makeAtomic(const Expr *Target, Scope Among, FixBuilder Fix,
     Fix.giveUp("an atomic would repeat the same step once for each thread");
     return Fix;
   }
-  if (isReadBeside(Target, Form.Whole, Analysis)) {
+  const IfStmt *Test = branchAround(Form.Whole, Analysis);
+  if (isReadBeside(Target, Form.Whole, Analysis) ||
+      (Test && llvm::is_contained({"atomicAdd", "atomicSub"}, Form.Function) &&
+       readsCell(Test->getCond(), Target, Analysis))) {
     Fix.giveUp("the code beside it reads the cell too, and would still race");
     return Fix;
   }

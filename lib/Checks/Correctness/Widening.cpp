@@ -65,8 +65,26 @@ void dropCast(const ExplicitCastExpr *Cast, const Expr *Narrow,
   Fix.setPrecedence(Cast, precedenceOf(Inner));
 }
 
-void widenVariable(const VarDecl *Variable, StringRef Type, FixBuilder &Fix,
-                   DeviceAnalysis &Analysis) {
+/// Whether \p Variable, or a sum that it is a part of, may be below zero.
+static bool needsSign(const VarDecl *Variable, DeviceAnalysis &Analysis) {
+  auto Subtracts = [](const Stmt *S) {
+    const auto *Unary = dyn_cast<UnaryOperator>(S);
+    const auto *Binary = dyn_cast<BinaryOperator>(S);
+    return Unary ? Unary->getOpcode() == UO_Minus || Unary->isDecrementOp()
+                 : Binary && llvm::is_contained({BO_Sub, BO_SubAssign},
+                                                Binary->getOpcode());
+  };
+  return contains(Variable->getInit(), Subtracts) ||
+         llvm::any_of(Analysis.usesOf(Variable), [&](const Expr *Use) {
+           const Expr *Whole = wholeAround(Use, Analysis);
+           const Stmt *User = Analysis.parentOf(Whole);
+           return !isOffset(Whole, Analysis) &&
+                  (contains(Whole, Subtracts) || (User && Subtracts(User)));
+         });
+}
+
+void widenVariable(const VarDecl *Variable, StringRef Type, bool IsUnsigned,
+                   FixBuilder &Fix, DeviceAnalysis &Analysis) {
   const auto *Declaration =
       dyn_cast_or_null<DeclStmt>(Analysis.parentOf(Variable->getInit()));
   if (!Declaration || !Declaration->isSingleDecl() ||
@@ -74,6 +92,12 @@ void widenVariable(const VarDecl *Variable, StringRef Type, FixBuilder &Fix,
       Variable->getType()->getAs<SubstTemplateTypeParmType>())
     return Fix.giveUp("the type of '" + Variable->getName() +
                       "' is not its own");
+  bool LosesSign = IsUnsigned && Variable->getType()->isSignedIntegerType() &&
+                   !Variable->getType()->getContainedAutoType();
+  if (LosesSign && needsSign(Variable, Analysis)) {
+    Type = wideTypeFor(Variable->getType());
+    LosesSign = false;
+  }
   if (!Variable->getType()->getContainedAutoType()) {
     SourceRange Written = Variable->getTypeSourceInfo()
                               ->getTypeLoc()
@@ -84,7 +108,8 @@ void widenVariable(const VarDecl *Variable, StringRef Type, FixBuilder &Fix,
     requireVisible(Type, Variable->getInit(), Fix);
     Fix.replace(Written, Type);
   }
-  Fix.unsafeUnless("every use of '" + Variable->getName() + "' suits 64 bits");
+  Fix.unsafeUnless("every use of '" + Variable->getName() + "' suits 64 bits" +
+                   (LosesSign ? " without a sign" : ""));
 }
 
 const Expr *wholeAround(const Expr *Part, DeviceAnalysis &Analysis) {

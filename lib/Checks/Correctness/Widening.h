@@ -19,7 +19,7 @@ void dropCast(const clang::ExplicitCastExpr *Cast, const clang::Expr *Narrow,
               FixBuilder &Fix);
 /// Gives \p Variable the type \p Type, or gives up.
 void widenVariable(const clang::VarDecl *Variable, llvm::StringRef Type,
-                   FixBuilder &Fix, DeviceAnalysis &Analysis);
+                   bool IsUnsigned, FixBuilder &Fix, DeviceAnalysis &Analysis);
 
 /// The whole sum, product or conversion that \p Part is an operand of.
 const clang::Expr *wholeAround(const clang::Expr *Part,

@@ -172,7 +172,10 @@ private:
     const Expr *Written = Value->IgnoreParenCasts();
     std::optional<long double> Meant = numericValue(Written, context());
     if (!Meant || *Meant == 0 || Fill.ElementBytes < 2 ||
-        !Fill.Element->isArithmeticType() || repeatsOneByte(*Meant, Fill))
+        !Fill.Element->isArithmeticType() ||
+        ((Fill.Element->isIntegerType() ||
+          Written->getType()->isIntegerType()) &&
+         repeatsOneByte(*Meant, Fill)))
       return false;
     // A pattern such as 0x7f, or -1 for NaN, is chosen as a byte.
     bool IsReal = Fill.Element->isRealFloatingType();
@@ -193,8 +196,7 @@ private:
 
   /// Whether an element that holds \p Meant has the same in all its bytes.
   static bool repeatsOneByte(long double Meant, const Sized &Fill) {
-    if (!Fill.Element->isIntegerType() || Fill.ElementBytes > 8 ||
-        Meant < INT64_MIN || Meant > UINT64_MAX)
+    if (Fill.ElementBytes > 8 || Meant < INT64_MIN || Meant > UINT64_MAX)
       return false;
     uint64_t Bits = Meant < 0 ? uint64_t(int64_t(Meant)) : uint64_t(Meant);
     // A pattern of four bytes is written for wider elements too.
@@ -252,7 +254,11 @@ private:
   }
 
   static std::string elementSize(const Sized &Of, FixBuilder &Fix) {
-    return "sizeof(*" + Fix.operand(Of.Pointer, Precedence::Unary) + ")";
+    std::string Stars = "*";
+    for (const ArrayType *Rows = Of.Pointer->getType()->getAsArrayTypeUnsafe();
+         Rows && (Rows = Rows->getElementType()->getAsArrayTypeUnsafe());)
+      Stars += '*';
+    return "sizeof(" + Stars + Fix.operand(Of.Pointer, Precedence::Unary) + ")";
   }
 
   /// A size means the same in two places if its locals never change.

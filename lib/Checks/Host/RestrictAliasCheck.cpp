@@ -89,12 +89,29 @@ private:
     return Worst;
   }
 
+  /// A colour of a chessboard or a triangle may be written from the rest.
+  static bool picksPattern(const Poly &Condition) {
+    auto Varies = [](const Poly &Side) {
+      return Side.dependsOn(depends::OnThreadIdx);
+    };
+    return Condition.reaches([&](const Atom *Part) {
+      return Part->Is == Atom::Less
+                 ? llvm::all_of(Part->Operands, Varies)
+                 : (Part->Is == Atom::BitAnd || Part->Is == Atom::Remainder) &&
+                       Part->Operands[1].asConstant() ==
+                           (Part->Is == Atom::BitAnd ? 1 : 2) &&
+                       Varies(Part->Operands[0]);
+    });
+  }
+
   static Overlap overlapAt(const Poly &Gap, const Poly &Offset,
                            const Event &Store, const Event &Access,
                            const KernelModel &Model) {
     if (Gap == 0)
       return &Access < &Store && !Access.writes() ? Overlap::SameElement
                                                   : Overlap::Possible;
+    if (llvm::any_of(Store.conditions(), picksPattern))
+      return Overlap::None;
     // A fixed distance mostly parts the buffer into halves, unless it is that
     // between two neighbours.
     std::optional<Poly> Step = Offset.strideIn(Model.threadIdx(0));

@@ -3,6 +3,7 @@
 #include "Checks/Check.h"
 #include "Checks/Host/HostCode.h"
 #include "Edit/Operands.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -60,7 +61,16 @@ private:
     return false;
   }
 
-  static bool touchesDeviceVector(const CallExpr *Call) {
+  bool touchesDeviceVector(const CallExpr *Call) const {
+    const Stmt *User = analysis().parentOf(Call);
+    while (
+        isa_and_nonnull<ImplicitCastExpr, MaterializeTemporaryExpr, ParenExpr>(
+            User))
+      User = analysis().parentOf(User);
+    if (const auto *Address = dyn_cast_or_null<CXXOperatorCallExpr>(User);
+        Address && Address->getOperator() == OO_Amp &&
+        Address->getNumArgs() == 1)
+      return false;
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(calleeOf(Call));
     const Expr *Object = Method ? objectOf(Call) : nullptr;
     const CXXRecordDecl *Class =
@@ -120,8 +130,21 @@ private:
     if (Step && Step->getOpcode() != BO_AddAssign &&
         Step->getOpcode() != BO_SubAssign)
       return false;
-    return Test && settledValue(Test->Right, analysis()).value_or(ManyRounds) >=
-                       ManyRounds;
+    if (!Test)
+      return false;
+    const VarDecl *Counter = asVariable(Test->Left);
+    const Expr *Start = Counter ? Counter->getInit() : nullptr;
+    auto Number = [&](const Expr *E) {
+      return E ? settledValue(E, analysis()) : std::nullopt;
+    };
+    std::optional<Binary> Back = asBinary(Start, BO_Sub);
+    std::optional<int64_t> Span = Number(Test->Right);
+    if (Back && isSameExpr(Back->Left, Test->Right, context()))
+      Span = Number(Back->Right);
+    else if (Span)
+      Span = llvm::checkedSub(*Span, Number(Start).value_or(0));
+    int64_t Stride = Number(Step ? Step->getRHS() : nullptr).value_or(1);
+    return !Span || *Span / std::max<int64_t>(Stride, 1) >= ManyRounds;
   }
 
   /// Next to a launch or to output, a copy costs little or is needed there.
