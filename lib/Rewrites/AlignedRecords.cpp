@@ -19,6 +19,15 @@ public:
   Refusal checkLegality() override {
     if (contains(body(), llvm::IsaPred<LambdaExpr>))
       return "it has a lambda";
+    if (hasDirective(body()->getSourceRange(), Unit))
+      return "a preprocessor directive lies inside the code";
+    if (contains(body(), [&](const Stmt *S) {
+          const SourceManager &Sources = Context.getSourceManager();
+          return isa<PredefinedExpr>(S) &&
+                 !Sources.isInSystemHeader(
+                     Sources.getSpellingLoc(S->getBeginLoc()));
+        }))
+      return "it uses its own name";
     std::set<std::pair<bool, Poly>> Starts;
     for (const Event &E : Model.Events)
       if (E.isAccess())

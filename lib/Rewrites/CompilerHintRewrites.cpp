@@ -28,6 +28,9 @@ public:
            })))
         return "it has a fence, or hands a pointer to code that is not "
                "followed";
+      if (Next.Is == Event::Opaque && isa<Expr>(Next.Code) &&
+          cast<Expr>(Next.Code)->getType().isDestructedType())
+        return "it has a destructor, which is not followed";
       if (Next.isAccess() && (Next.Space == MemorySpace::Global ||
                               Next.Space == MemorySpace::Unknown))
         Accesses.insert({{Next.Address.base(), Next.writes()}, &Next});

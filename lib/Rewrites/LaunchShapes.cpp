@@ -2,6 +2,7 @@
 #include "Analysis/Signals.h"
 #include "Edit/Operands.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 
@@ -168,6 +169,48 @@ int ShapeRewrite::countNearer(const Atom *Near, const Atom *Far) const {
   return Count;
 }
 
+static bool mayReadPlace(const FunctionDecl *Function) {
+  return contains(Function->getBody(), [](const Stmt *S) {
+    const auto *Call = dyn_cast<CallExpr>(S);
+    return asLaunchVariable(dyn_cast<Expr>(S)) ||
+           (Call && libraryCallee(Call).empty());
+  });
+}
+
+/// Whether \p Word, or the macro or helper that it names, concerns the place of
+/// a thread.
+static bool concernsPlace(StringRef Word, EditedUnit &Unit,
+                          llvm::StringSet<> &Seen) {
+  if (llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"},
+                         Word) ||
+      Word.starts_with("__sync") || Word.starts_with("__shfl"))
+    return true;
+  if (!isValidAsciiIdentifier(Word) || !Seen.insert(Word).second)
+    return false;
+  Preprocessor &PP = Unit.preprocessor();
+  const IdentifierInfo *Name = PP.getIdentifierInfo(Word);
+  if (const MacroInfo *Macro = PP.getMacroInfo(Name))
+    return llvm::any_of(Macro->tokens(), [&](const Token &Part) {
+      return Part.is(tok::identifier) &&
+             concernsPlace(Part.getIdentifierInfo()->getName(), Unit, Seen);
+    });
+  return llvm::any_of(
+      Unit.analysis().deviceFunctions(), [&](const FunctionDecl *Function) {
+        return Function->getIdentifier() == Name && mayReadPlace(Function);
+      });
+}
+
+static bool handsOverReaderOfPlace(const Expr *Call) {
+  return llvm::any_of(argumentsOf(Call), [](const Expr *Argument) {
+    const CXXRecordDecl *Class = Argument->getType()->getAsCXXRecordDecl();
+    return Class && !isLibraryDecl(Class) &&
+           llvm::any_of(Class->decls(), [](const Decl *Member) {
+             const FunctionDecl *Method = Member->getAsFunction();
+             return Method && !Method->isImplicit() && mayReadPlace(Method);
+           });
+  });
+}
+
 Refusal ShapeRewrite::checkUnreadBranches() const {
   const SourceManager &Sources = Context.getSourceManager();
   const WrittenText &Written = Unit.written();
@@ -189,14 +232,12 @@ Refusal ShapeRewrite::checkUnreadBranches() const {
       return true;
     });
     bool InDefinition = false;
+    llvm::StringSet<> Seen;
     for (const RawToken &Token : Written.tokens(*Text)) {
       InDefinition =
           Token.Text == "define" || (InDefinition && !Token.StartsLine);
-      bool Matters =
-          llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"},
-                             Token.Text) ||
-          Token.Text.starts_with("__sync") || Token.Text.starts_with("__shfl");
-      if (Matters && !InDefinition && !Read.count(Token.Where.Begin))
+      if (!InDefinition && !Read.count(Token.Where.Begin) &&
+          concernsPlace(Token.Text, Unit, Seen))
         return "a branch of an '#if' that was not taken uses '" +
                Token.Text.str() + "'";
     }
@@ -207,7 +248,9 @@ Refusal ShapeRewrite::checkUnreadBranches() const {
 Refusal ShapeRewrite::checkPlaceIsFollowed() const {
   for (const Event &Next : Model.Events) {
     if (Next.Is == Event::Fence ||
-        (Next.Space == MemorySpace::Global && maySignal(Next, Model)))
+        (Next.Space == MemorySpace::Global &&
+         (maySignal(Next, Model) ||
+          (Next.Is == Event::Atomic && mayPoll(Next)))))
       return "its blocks may wait for each other";
     if (!Next.MayCooperate)
       continue;
@@ -220,7 +263,8 @@ Refusal ShapeRewrite::checkPlaceIsFollowed() const {
       std::string Name = Callee->getQualifiedNameAsString();
       if (StringRef(Name).starts_with("nvcuda::") ||
           (StringRef(Name).starts_with("cub::") &&
-           !StringRef(Name).contains("Grid")))
+           !StringRef(Name).contains("Grid") &&
+           !handsOverReaderOfPlace(cast<Expr>(Next.Code))))
         continue;
     }
     return "it has assembly or a call that may depend on the block's place";
