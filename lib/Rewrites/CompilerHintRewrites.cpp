@@ -13,6 +13,20 @@ using namespace clang;
 namespace warplint {
 namespace {
 
+bool runsCodeAtEnd(QualType Type) {
+  const CXXRecordDecl *Class =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Class || !Type.isDestructedType())
+    return false;
+  const CXXDestructorDecl *Own = Class->getDestructor();
+  const auto *Body =
+      dyn_cast_or_null<CompoundStmt>(Own ? Own->getBody() : nullptr);
+  return !Body || !Body->body_empty() || Class->getNumBases() ||
+         llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
+           return runsCodeAtEnd(Field->getType());
+         });
+}
+
 class RestrictRewrite : public Rewrite {
 public:
   using Rewrite::Rewrite;
@@ -29,7 +43,7 @@ public:
         return "it has a fence, or hands a pointer to code that is not "
                "followed";
       if (Next.Is == Event::Opaque && isa<Expr>(Next.Code) &&
-          cast<Expr>(Next.Code)->getType().isDestructedType())
+          runsCodeAtEnd(cast<Expr>(Next.Code)->getType()))
         return "it has a destructor, which is not followed";
       if (Next.isAccess() && (Next.Space == MemorySpace::Global ||
                               Next.Space == MemorySpace::Unknown))

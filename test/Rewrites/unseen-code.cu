@@ -84,3 +84,13 @@ __global__ void helped(float *out, const float *in, const float *bias, int w) {
 #endif
   out[i] = v;
 }
+
+// CHECK: harmless: restrict:all
+struct Plain {
+  float value;
+  __device__ ~Plain() {}
+};
+__global__ void harmless(float *out, const float *in) {
+  Plain p{in[threadIdx.x]};
+  out[threadIdx.x] = p.value;
+}
