@@ -192,16 +192,16 @@ void addSourceVersions(Results &Found, SourceFiles &Files) {
     if (llvm::ErrorOr<SourceFile &> File = Files.load(Path))
       To.push_back({File->Path, contentHash(File->Text.original())});
   };
-  llvm::StringSet<> Needed;
-  for (const Finding &F : Found.Findings)
-    for (const Candidate &Fix : F.Candidates)
-      for (const Edit &Change : Fix.Edits)
-        Needed.insert(Change.File);
   Found.SourcesOfUnits = {{Found.Files.front().File}};
   for (const FileReport &Report : Found.Files)
     AddVersion(Report.File, Found.SourcesOfUnits.front().Sources);
-  for (const Finding &F : Found.Findings)
+  llvm::StringSet<> Needed;
+  for (const Finding &F : Found.Findings) {
     Needed.insert(F.File);
+    for (const Candidate &Fix : F.Candidates)
+      for (const Edit &Change : Fix.Edits)
+        Needed.insert(Change.File);
+  }
   for (const FileReport &Report : Found.Files)
     if (Files.load(Report.File)->Text.original().contains("NOLINT"))
       Needed.insert(Report.File);

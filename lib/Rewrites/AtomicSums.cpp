@@ -1,6 +1,7 @@
 #include "Rewrites/AtomicSums.h"
 #include "Analysis/Signals.h"
 #include "Edit/Operands.h"
+#include "Rewrites/ThreadItems.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
@@ -298,12 +299,9 @@ static const IfStmt *onlyExit(const CompoundStmt *Body) {
   });
   for (const Stmt *S : Body->body()) {
     const auto *If = dyn_cast<IfStmt>(S);
-    const Stmt *Then = If ? If->getThen() : nullptr;
     if (Returns == 1 && If && !If->getElse() && !If->isConstexpr() &&
         !If->getInit() && !If->getConditionVariable() &&
-        If != Body->body_back() && statementsIn(Then).size() == 1 &&
-        isa<ReturnStmt>(statementsIn(Then).front()) &&
-        !cast<ReturnStmt>(statementsIn(Then).front())->getRetValue())
+        If != Body->body_back() && onlyReturns(If->getThen()))
       return If;
   }
   return nullptr;

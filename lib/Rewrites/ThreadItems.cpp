@@ -7,7 +7,7 @@ using namespace clang;
 
 namespace warplint {
 
-static bool onlyReturns(const Stmt *Body) {
+bool onlyReturns(const Stmt *Body) {
   Statements All = statementsIn(Body);
   return All.size() == 1 && isa<ReturnStmt>(All[0]) &&
          !cast<ReturnStmt>(All[0])->getRetValue();

@@ -32,6 +32,9 @@ private:
   std::deque<const clang::Stmt *> Bodies;
 };
 
+/// Whether \p S is a `return;`, in braces or not.
+bool onlyReturns(const clang::Stmt *S);
+
 /// The call in the kernel that leads to \p E, or else its own code.
 const clang::Stmt *codeInKernel(const Event &E);
 

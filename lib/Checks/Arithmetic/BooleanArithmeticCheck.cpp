@@ -332,12 +332,8 @@ private:
   bool setFlagsByIfs(ArrayRef<Term> Terms, FixBuilder &Fix) const {
     const Expr *Node = nodeOf(Terms);
     const Stmt *User = userOf(Node, analysis());
-    const VarDecl *Target = nullptr;
-    if (const auto *Declaration = dyn_cast_or_null<DeclStmt>(User))
-      Target = Declaration->isSingleDecl()
-                   ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
-                   : nullptr;
-    else if (std::optional<Binary> Set = asBinary(User, BO_Assign))
+    const VarDecl *Target = soleVariableOf(User);
+    if (std::optional<Binary> Set = asBinary(User, BO_Assign))
       Target = asVariable(Set->Left);
     if (!Target || !isWholeNode(Terms) || anchorOf(Node).isMacroID() ||
         !isa_and_nonnull<CompoundStmt>(analysis().parentOf(User)) ||

@@ -204,13 +204,14 @@ private:
   }
 
   bool hostKeepsEdgeWhole(const Expr *Condition) {
+    if (!testsEdge(Condition, analysis()))
+      return false;
     std::vector<const trace::Trace *> Runs =
         analysis().shared<trace::Traces>().allReaching(
             analysis().functionOf(Condition));
-    return testsEdge(Condition, analysis()) && !Runs.empty() &&
-           llvm::all_of(Runs, [](const trace::Trace *Run) {
-             return testsRemainder(Run->Of->Assumed);
-           });
+    return !Runs.empty() && llvm::all_of(Runs, [](const trace::Trace *Run) {
+      return testsRemainder(Run->Of->Assumed);
+    });
   }
 
   std::string nameOf(const CallExpr *Call) {

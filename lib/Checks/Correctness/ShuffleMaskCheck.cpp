@@ -179,11 +179,7 @@ private:
 
   /// Whether the result goes to a local that is only used under a further test.
   bool mayDropResult(const Expr *Call) const {
-    const auto *Declaration =
-        dyn_cast_or_null<DeclStmt>(userOf(Call, analysis()));
-    const auto *Result = Declaration && Declaration->isSingleDecl()
-                             ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
-                             : nullptr;
+    const VarDecl *Result = soleVariableOf(userOf(Call, analysis()));
     return Result &&
            llvm::all_of(analysis().usesOf(Result), [&](const Stmt *Use) {
              while (Use && !isa<IfStmt, ConditionalOperator>(Use))

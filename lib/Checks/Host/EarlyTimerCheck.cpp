@@ -120,10 +120,7 @@ private:
 
   /// Whether \p Reading declares a variable that is only ever subtracted.
   bool onlyStartsSpan(const Stmt *Reading) const {
-    const auto *Declaration = dyn_cast<DeclStmt>(Reading);
-    const auto *Time = Declaration && Declaration->isSingleDecl()
-                           ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
-                           : nullptr;
+    const VarDecl *Time = soleVariableOf(Reading);
     return Time &&
            llvm::all_of(
                analysis().usesOf(Time),

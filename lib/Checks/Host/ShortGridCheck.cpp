@@ -187,13 +187,13 @@ private:
         llvm::any_of(Along.Bound.Items.terms(), [](const Poly::Term &Term) {
           return Term.Factor < 0 && !Term.Atoms.empty();
         });
+    if (!TakesOffset)
+      return false;
     std::set<int64_t> Remaining;
     for (const trace::Launch *Run : runsOf(Site, analysis()))
       if (auto Known = coverageIn(*Run, Along.Index, Along.Bound))
         Remaining.insert(Known->Items);
-    if (TakesOffset && Remaining.size() > 1)
-      return true;
-    return TakesOffset &&
+    return Remaining.size() > 1 ||
            llvm::any_of(launchSitesOf(Site.Kernel, analysis()).Sites,
                         [&](const LaunchSite *Other) {
                           return Other->Caller == Site.Caller &&

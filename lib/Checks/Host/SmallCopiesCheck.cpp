@@ -62,11 +62,7 @@ private:
   }
 
   bool touchesDeviceVector(const CallExpr *Call) const {
-    const Stmt *User = analysis().parentOf(Call);
-    while (
-        isa_and_nonnull<ImplicitCastExpr, MaterializeTemporaryExpr, ParenExpr>(
-            User))
-      User = analysis().parentOf(User);
+    const Stmt *User = userOf(Call, analysis());
     if (const auto *Address = dyn_cast_or_null<CXXOperatorCallExpr>(User);
         Address && Address->getOperator() == OO_Amp &&
         Address->getNumArgs() == 1)

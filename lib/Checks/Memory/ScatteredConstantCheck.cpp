@@ -71,11 +71,7 @@ private:
   /// A copy to shared memory, also through a local, is the usual cure and is
   /// made once.
   bool fillsShared(const Expr *Read) const {
-    const auto *Declaration =
-        dyn_cast_or_null<DeclStmt>(userOf(Read, analysis()));
-    const auto *Local = Declaration && Declaration->isSingleDecl()
-                            ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
-                            : nullptr;
+    const VarDecl *Local = soleVariableOf(userOf(Read, analysis()));
     return llvm::all_of(Local ? analysis().usesOf(Local) : ArrayRef(Read),
                         [&](const Expr *Use) { return isStoredToShared(Use); });
   }
