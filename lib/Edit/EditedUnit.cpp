@@ -34,7 +34,9 @@ const FunctionNames &EditedUnit::namesIn(const FunctionDecl *Function) {
 
 bool EditedUnit::claimName(StringRef Name, const FunctionDecl *Function,
                            SourceLocation Owner) {
-  Span Text = Written->spelling(Owner);
+  std::pair Text(
+      Written->spelling(Owner),
+      Written->spelling(context().getSourceManager().getFileLoc(Owner)));
   return Claims.try_emplace({Function->getEndLoc(), Name.str()}, Text)
              .first->second == Text;
 }

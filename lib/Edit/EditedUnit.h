@@ -31,7 +31,7 @@ public:
   const std::string &pathOf(clang::FileID File);
   const FunctionNames &namesIn(const clang::FunctionDecl *Function);
   /// Keeps \p Name for the fix at \p Owner, in all instances of \p Function.
-  /// Fails if another fix has it.
+  /// Fails if another fix has it. Each use of a macro is another owner.
   bool claimName(llvm::StringRef Name, const clang::FunctionDecl *Function,
                  clang::SourceLocation Owner);
 
@@ -43,7 +43,8 @@ private:
   std::unique_ptr<EditReach> Reach;
   std::map<clang::FileID, std::string> Paths;
   std::map<const clang::FunctionDecl *, FunctionNames> Names;
-  std::map<std::pair<clang::SourceLocation, std::string>, Span> Claims;
+  std::map<std::pair<clang::SourceLocation, std::string>, std::pair<Span, Span>>
+      Claims;
 };
 
 } // namespace warplint

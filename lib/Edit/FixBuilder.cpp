@@ -86,8 +86,11 @@ std::string FixBuilder::operand(const Expr *E, Precedence Needed) {
 }
 
 std::string FixBuilder::freshName(StringRef Wanted, const Stmt *Owner) {
-  return unusedName(Wanted, Unit->analysis().functionOf(Code),
-                    Owner ? anchorOf(Owner) : Anchor, *Unit);
+  SourceLocation At = Owner ? anchorOf(Owner) : Anchor;
+  // One text in a macro's body serves all of its uses.
+  if (isInMacroBody())
+    At = Unit->context().getSourceManager().getSpellingLoc(At);
+  return unusedName(Wanted, Unit->analysis().functionOf(Code), At, *Unit);
 }
 
 std::string FixBuilder::libraryName(StringRef Name) {
