@@ -1,6 +1,7 @@
 #include "Edit/MacroDefinitions.h"
 #include "Edit/EditReach.h"
 #include "Edit/EditedUnit.h"
+#include "Support/Tokens.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/SetVector.h"
@@ -50,7 +51,7 @@ static llvm::DenseSet<unsigned> choicesOfHeader(const Directives &Of) {
   llvm::DenseSet<unsigned> Starts, Ends, Choices;
   for (const Directive &Each : Of.All)
     if (const Branch *Around =
-            Each.Name == "include" ? Of.branchAt(Each.Begin) : nullptr) {
+            isIncludeDirective(Each.Name) ? Of.branchAt(Each.Begin) : nullptr) {
       Starts.insert(Around->Begin);
       Ends.insert(Around->End);
     }
@@ -78,8 +79,9 @@ void MacroDefinitions::addFile(OptionalFileEntryRef File) {
       continue;
     if (Next.Name == "pragma" && Next.Operands.back().Text == "system_header")
       return;
-    if (OptionalFileEntryRef Header =
-            Next.Name == "include" ? included(Next, *File) : std::nullopt) {
+    if (OptionalFileEntryRef Header = isIncludeDirective(Next.Name)
+                                          ? included(Next, *File)
+                                          : std::nullopt) {
       const Branch *Around = Found.branchAt(Next.Begin);
       if (!Around || !Choices.contains(Around->Begin))
         SureIncludes[&File->getFileEntry()].push_back(&Header->getFileEntry());

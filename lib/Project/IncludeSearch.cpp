@@ -128,10 +128,18 @@ Source *IncludeSearch::resolve(Walk &State, Source &Includer,
   if (Name.starts_with("/"))
     return isWithin(Name, State.Root) ? Tree.find(Name) : nullptr;
   auto In = [&](StringRef Folder) { return Tree.find(joinPath(Folder, Name)); };
-  if (!Line.IsAngled)
+  if (!Line.IsAngled && !Line.IsNext)
     if (Source *Beside = In(path::parent_path(Includer.path())))
       return Beside;
-  for (const auto &[Kind, Folder, IsInstalled] : State.Given) {
+  ArrayRef<IncludeOption> Given = State.Given;
+  if (Line.IsNext)
+    if (const auto *Own = find_if(Given,
+                                  [&](const IncludeOption &Option) {
+                                    return In(Option.Directory) == &Includer;
+                                  });
+        Own != Given.end())
+      Given = {Own + 1, Given.end()};
+  for (const auto &[Kind, Folder, IsInstalled] : Given) {
     if (Line.IsAngled && Kind == IncludeOption::Quoted)
       continue;
     // Libraries are not followed: they are large, and need nothing of ours.
@@ -150,6 +158,9 @@ Source *IncludeSearch::resolve(Walk &State, Source &Includer,
   // Only a quoted name may mean the project's "error.h" and not the system's.
   Owner Other = ownerOf(Name);
   if (Other == Owner::Toolkit || (Other == Owner::System && Line.IsAngled))
+    return nullptr;
+  // No folder is guessed for a wrapper, whose target is mostly a library's.
+  if (Line.IsNext)
     return nullptr;
   std::vector<std::string> &Folders = State.Result.Folders;
   auto Known = find_if(Folders, In);

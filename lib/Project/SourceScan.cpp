@@ -19,7 +19,7 @@ private:
   void readCode(const SourceToken &Token, StringRef Previous);
   void findDeviceLaunch(StringRef Text);
   void readDirective(StringRef Text);
-  void readInclude(StringRef Operand);
+  void readInclude(StringRef Operand, bool IsNext);
   void noteName(StringRef Name);
 
   SourceFacts Facts;
@@ -77,14 +77,14 @@ void Scanner::readCode(const SourceToken &Token, StringRef Previous) {
                      Previous == "requires");
 }
 
-void Scanner::readInclude(StringRef Operand) {
+void Scanner::readInclude(StringRef Operand, bool IsNext) {
   bool IsAngled = Operand.consume_front("<");
   if (!IsAngled && !Operand.consume_front("\""))
     return;
   StringRef Name = Operand.split(IsAngled ? '>' : '"').first;
   if (Name.empty() || Name.size() == Operand.size())
     return;
-  Facts.Includes.push_back({Name.str(), IsAngled});
+  Facts.Includes.push_back({Name.str(), IsAngled, IsNext});
   Facts.IsForHip |= Depth == 0 && Name.starts_with("hip/");
   Facts.NeedsCxx20 |=
       IsAngled && Depth == 0 &&
@@ -100,8 +100,9 @@ void Scanner::readDirective(StringRef Text) {
   Guard = At(0) == "ifndef" && Depth == 0 ? At(1) : "";
   Depth += At(0).starts_with("if");
   Depth -= At(0) == "endif" && Depth > 0;
-  if (At(0) == "include" && Tokens.size() > 1)
-    return readInclude(Text.drop_front(At(1).begin() - Text.begin()));
+  if (isIncludeDirective(At(0)) && Tokens.size() > 1)
+    return readInclude(Text.drop_front(At(1).begin() - Text.begin()),
+                       At(0) != "include");
   for (const SourceToken &Token : Tokens)
     noteName(Token.Text);
   if (At(0) == "define" && At(1) != "__global__" &&
@@ -158,6 +159,7 @@ SourceFacts scanSource(StringRef Text) { return Scanner().run(Text); }
 std::vector<StringRef> possibleIncludes(StringRef Text) {
   std::vector<StringRef> Names;
   while (!(Text = Text.split("include").second).empty()) {
+    Text.consume_front("_next");
     StringRef Rest = Text.ltrim(" \t\\\r\n");
     while (Rest.consume_front("/*"))
       Rest = Rest.take_front(MaxOperandBytes)

@@ -11,6 +11,8 @@ namespace warplint {
 struct IncludeLine {
   std::string Name;
   bool IsAngled = false;
+  /// An `#include_next`.
+  bool IsNext = false;
 };
 
 /// Comments, strings and "#if 0" are skipped; every other branch counts.

@@ -92,7 +92,7 @@ StringRef TokenReader::takeDirective() {
   for (; !Rest.empty() && !isLineEnd(Rest[0]); skipSpaceInLine()) {
     // In a header's name, slashes and quotes open nothing.
     Last =
-        Last == "include" && Rest[0] == '<'
+        isIncludeDirective(Last) && Rest[0] == '<'
             ? Rest.take_until([](char C) { return C == '>' || isLineEnd(C); })
             : firstToken(Rest).Text;
     Rest = Rest.drop_front(Last.size());

@@ -32,4 +32,8 @@ private:
 
 std::vector<SourceToken> tokensOf(llvm::StringRef Source);
 
+inline bool isIncludeDirective(llvm::StringRef Name) {
+  return Name == "include" || Name == "include_next";
+}
+
 } // namespace warplint

@@ -50,6 +50,14 @@ TEST_F(Readers, TakeTheDatabasesHostCommands) {
   EXPECT_EQ(readers(), "forced.cpp() host.cpp(A) k.cu");
 }
 
+TEST_F(Readers, AWrapperLeadsOnToTheHeaderOfItsName) {
+  Folder.write("wrap/math.cuh", "#include_next <math.cuh>\n");
+  Folder.write("wrapped.cu", "#include <math.cuh>\n");
+  Folder.write("compile_commands.json", R"([
+    {"directory": ".", "file": "wrapped.cu", "command": "nvcc -Iwrap -Iinc -c wrapped.cu"}])");
+  EXPECT_EQ(readers(), "host.cpp() k.cu wrapped.cu");
+}
+
 TEST_F(Readers, TrackedFilesCountEvenIfIgnored) {
   Folder.write(".gitignore", "gen/\nk.cu\nnamesake.cu\n");
   Folder.write("gen/deep/kept.cu", "");

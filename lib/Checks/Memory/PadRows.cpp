@@ -2,6 +2,7 @@
 #include "Analysis/LibraryFunctions.h"
 #include "Edit/EditReach.h"
 #include "Edit/EditedUnit.h"
+#include "Support/Tokens.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/TypeLoc.h"
@@ -320,7 +321,7 @@ static bool hasUnreadUses(const VarDecl *Array, EditedUnit &Unit) {
     return true;
   EditReach &Reach = Unit.reach();
   auto Includes = [&](const Directive &Each) {
-    return Each.Name == "include" && Text->Begin < Each.Begin &&
+    return isIncludeDirective(Each.Name) && Text->Begin < Each.Begin &&
            Each.Begin < Text->End;
   };
   return Reach.Unread.hasBranchIn(*Text) ||
