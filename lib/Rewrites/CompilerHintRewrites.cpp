@@ -103,6 +103,8 @@ class UnrollRewrite : public Rewrite {
 public:
   using Rewrite::Rewrite;
 
+  bool allowsGap() const override { return true; }
+
   Refusal checkLegality() override {
     for (const Region &Next : Model.Regions) {
       if (Next.Is != Region::Loop ||
@@ -192,6 +194,8 @@ class LaunchBoundsRewrite : public Rewrite {
 public:
   using Rewrite::Rewrite;
 
+  bool allowsGap() const override { return true; }
+
   Refusal checkLegality() override {
     if (Kernel->hasAttr<CUDALaunchBoundsAttr>())
       return "it has launch bounds already";
@@ -207,7 +211,7 @@ public:
     if (Threads > MaxBlockThreads)
       return "its blocks are larger than CUDA allows";
     // A few values fit any budget of registers.
-    if (Model.Atoms.all().size() < 40)
+    if (Model.Gap.empty() && Model.Atoms.all().size() < 40)
       return "it needs few registers";
     return std::nullopt;
   }

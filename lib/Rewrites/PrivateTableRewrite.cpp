@@ -106,6 +106,7 @@ bool restsOnNamedSize(const Event *Sum) {
   return Sum->Address.reaches([](const Atom *Part) {
     const auto *Bound = dyn_cast_or_null<BinaryOperator>(Part->Code);
     return Bound && (Part->Is == Atom::BitAnd || Part->Is == Atom::Remainder) &&
+           Part->Operands[1].asConstant() &&
            contains(Bound->getRHS(), [](const Stmt *S) {
              return isa<DeclRefExpr>(S) || S->getBeginLoc().isMacroID();
            });
@@ -369,6 +370,12 @@ private:
       // The proof may rest on the size of the blocks that were seen.
       if (Size > 1 && !checkLaunchesAreSeen())
         changeLaunches(Fix, Kernel, LaunchChange(), Unit);
+      if (llvm::any_of(Each.Sums, restsOnNamedSize))
+        Fix.unsafeUnless(
+            llvm::formatv("no build gives '{0}' more than {1} entries",
+                          Each.Start, Size)
+                .str(),
+            ConditionKind::OtherBuilds);
       for (const Expr *Use : Analysis.usesOf(Each.Array))
         Text.replace(Use, Copy);
       return;

@@ -47,9 +47,11 @@ Refusal Proposer::prepare() {
     return "it is a template that is not instantiated";
   for (const FunctionDecl *Instance : Instances) {
     const KernelModel &Model = modelOf(Instance, Analysis);
-    if (!Model.Gap.empty())
+    if (!Instance->getBody() || Instance->isInvalidDecl())
       return Model.Gap;
     Rewrites.push_back(Entry.Create({Instance, Unit}));
+    if (!Model.Gap.empty() && !Rewrites.back()->allowsGap())
+      return Model.Gap;
     if (Refusal Reason = Rewrites.back()->checkLegality())
       return Reason;
     Variants.push_back(Rewrites.back()->variants());

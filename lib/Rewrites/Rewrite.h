@@ -36,7 +36,9 @@ public:
   explicit Rewrite(const RewriteTarget &Target);
   virtual ~Rewrite() = default;
 
-  /// Called first, and only if the model has no gap. It may keep what it finds.
+  /// Whether it is legal whatever the model has left out.
+  virtual bool allowsGap() const { return false; }
+  /// Called first. It may keep what it finds.
   virtual Refusal checkLegality() = 0;
   /// The best guess first. The first six that can be written are offered.
   virtual std::vector<Variant> variants() = 0;

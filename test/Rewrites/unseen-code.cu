@@ -94,3 +94,22 @@ __global__ void harmless(float *out, const float *in) {
   Plain p{in[threadIdx.x]};
   out[threadIdx.x] = p.value;
 }
+
+// Hints to the compiler need no model.
+// CHECK: jumps: launch-bounds:blocks=
+// CHECK: jumps: restrict: not tried, because it has a 'goto'
+// CHECK: jumps: unroll:by=8
+__global__ void jumps(float *out, const float *in, int n) {
+  float sum = 0;
+  for (int i = 0; i < n; ++i) {
+    if (in[i] < 0) goto done;
+    sum += in[i];
+  }
+done:
+  out[threadIdx.x] = sum;
+}
+
+// CHECK: binned: private-table:entries=256 [other-builds]
+#define BINS 256
+__device__ void count(int *bin) { atomicAdd(bin, 1); }
+__global__ void binned(const int *x, int *h) { count(&h[x[threadIdx.x] & (BINS - 1)]); }
