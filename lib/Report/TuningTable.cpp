@@ -63,6 +63,10 @@ static void writeAttempts(std::vector<Attempt> Attempts, raw_ostream &Out) {
     return StringRef(Each.Outcome).starts_with("not tried");
   };
   size_t Refused = count_if(Attempts, IsRefused);
+  if (Refused > 1 &&
+      all_equal(map_range(Attempts, [](auto &Each) { return Each.Outcome; })))
+    return writeDetail(
+        "all rewrites: " + cutTo(Attempts[0].Outcome, MaxReasonBytes), Out);
   if (Refused == 0 || Refused == Attempts.size())
     return writeLosers(Attempts, Out);
   erase_if(Attempts, IsRefused);
@@ -89,6 +93,14 @@ static void writeKernel(const KernelSummary &Kernel, raw_ostream &Out) {
     writeAttempts(Kernel.Attempts, Out);
 }
 
+static std::string matchText(const Timing &T) {
+  if (T.Output == OutputMatch::WithinTolerance)
+    return formatv("within {0:E1}", T.LargestError);
+  if (T.Output == OutputMatch::VariesByItself)
+    return "as close as two runs of the original are";
+  return nameOf(T.Output).str();
+}
+
 static void writeChange(const Finding &F, StringRef Root, raw_ostream &Out) {
   Out << printable(formatv("{0}:{1}: '{2}': {3}", displayPath(F.File, Root),
                            F.Line, F.Function, F.fix().Summary)
@@ -101,9 +113,7 @@ static void writeChange(const Finding &F, StringRef Root, raw_ostream &Out) {
       << '\n';
   for (const Timing &T : F.verdict()->Timings) {
     Out << "  '" << cutTo(T.Kernel, MaxNameBytes) << "': output "
-        << (T.Output == OutputMatch::WithinTolerance
-                ? formatv("within {0:E1}", T.LargestError).str()
-                : nameOf(T.Output).str())
+        << matchText(T)
         << (T.MadeUpInputs ? " on a made-up launch"
                            : formatv(" on {0} of {1} launches",
                                      T.LaunchesCompared, T.Launches)

@@ -12,6 +12,8 @@ namespace warplint {
 static constexpr size_t MaxQuotedBytes = 2000;
 /// Two runs of one program differ by about this much.
 static constexpr double Noise = 1.02;
+/// The replays and a whole run seldom disagree by more on an idle GPU.
+static constexpr double LargeGap = 1.15;
 static constexpr unsigned MaxRuns = 3;
 
 Error runBuild(const std::vector<std::string> &Command) {
@@ -56,6 +58,21 @@ std::string objectionToRebuilt(const ProgramProfile &Before,
     return formatv("the kernels took {0:F2} times as long",
                    After.KernelSeconds / Before.KernelSeconds);
   return "";
+}
+
+std::string doubtAboutRebuilt(ArrayRef<KernelSummary> Tuned, double Speedup) {
+  double Before = 0, After = 0;
+  for (const KernelSummary &Kernel : Tuned) {
+    Before += Kernel.Seconds;
+    After += Kernel.SecondsAfter.value_or(Kernel.Seconds);
+  }
+  double Replayed = Before / After;
+  if (std::max(Speedup / Replayed, Replayed / Speedup) <= LargeGap)
+    return "";
+  return formatv("the replays gave {0:F2}x; they leave out other processes on "
+                 "the GPU and the cache that kernels share, and a single run "
+                 "does not",
+                 Replayed);
 }
 
 } // namespace warplint

@@ -22,4 +22,9 @@ measureRebuilt(const ProgramProfile &Before,
 std::string objectionToRebuilt(const ProgramProfile &Before,
                                const ProgramProfile &After);
 
+/// What to say if the rebuilt program's \p Speedup is far from that which the
+/// replays of the kernels \p Tuned gave, or "".
+std::string doubtAboutRebuilt(llvm::ArrayRef<KernelSummary> Tuned,
+                              double Speedup);
+
 } // namespace warplint

@@ -270,12 +270,13 @@ Expected<bool> Tuner::runRound() {
     if (Entry.Loss.empty() && !is_contained(Winners, &Entry))
       Tried.erase(keyOf(*Entry.Idea));
     double Speedup = Judge.gainOf(Entry, Before).speedup();
-    noteAttempt(
-        *Entry.Idea,
-        {Entry.Idea->Name,
-         Entry.Loss.empty() ? formatv("{0:F2}x", Speedup).str() : Entry.Loss,
-         StringRef(Entry.Loss).starts_with("wrong") ? 0 : Speedup,
-         is_contained(Winners, &Entry)});
+    std::string Gain = formatv("{0:F2}x", Speedup);
+    if (size_t Count = Entry.Idea->Kernels.size(); Count > 1)
+      Gain += formatv(" over {0} kernels", Count);
+    noteAttempt(*Entry.Idea,
+                {Entry.Idea->Name, Entry.Loss.empty() ? Gain : Entry.Loss,
+                 StringRef(Entry.Loss).starts_with("wrong") ? 0 : Speedup,
+                 is_contained(Winners, &Entry)});
   }
   return true;
 }

@@ -185,13 +185,17 @@ std::string Tuning::checkRebuilt(const Results &Run) {
   });
   if (!After)
     return toString(After.takeError());
-  std::string Objection = objectionToRebuilt(Profile, *After);
-  if (Objection.empty())
-    printNote(formatv(
-        "rebuilt: its kernels took {0} before and take {1} now ({2:F2}x)",
-        durationText(Profile.KernelSeconds), durationText(After->KernelSeconds),
-        Profile.KernelSeconds / After->KernelSeconds));
-  return Objection;
+  if (std::string Why = objectionToRebuilt(Profile, *After); !Why.empty())
+    return Why;
+  double Speedup = Profile.KernelSeconds / After->KernelSeconds;
+  printNote(
+      formatv("rebuilt: its kernels took {0} before and take {1} now ({2:F2}x)",
+              durationText(Profile.KernelSeconds),
+              durationText(After->KernelSeconds), Speedup));
+  if (std::string Doubt = doubtAboutRebuilt(Run.Profile, Speedup);
+      !Doubt.empty())
+    printNote(Doubt);
+  return "";
 }
 
 Error Tuning::takeBack(const Results &Run, std::vector<PatchedFile> Files,
