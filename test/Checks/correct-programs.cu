@@ -302,3 +302,33 @@ int main(int argc, char **) {
   cudaMalloc(&out, n * sizeof(float));
   launch(st, out, n);
 }
+
+// The plain update is for a grid with one row.
+namespace quotient {
+__global__ void gemm(const float *in, float *out, int k, int chunk) {
+  int t = threadIdx.x;
+  float v = in[blockIdx.y * chunk + t];
+  if (k <= chunk) out[t] += v;
+  else atomicAdd(&out[t], v);
+}
+void run(float *in, float *out, int k, int chunk) { gemm<<<dim3(1, (k + chunk - 1) / chunk), 128>>>(in, out, k, chunk); }
+}
+
+// A second kernel takes the last items, and an image is square.
+namespace covered {
+__global__ void body(float *x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) x[i] = 1; }
+__global__ void tail(float *x, int from, int n) { int i = from + threadIdx.x; if (i < n) x[i] = 1; }
+void whole(float *x) {
+  int n = 1000, full = n / 256;
+  body<<<full, 256>>>(x, n);
+  tail<<<1, 256>>>(x, full * 256, n);
+}
+__global__ void fill(float *x, int w, int h) {
+  int c = blockIdx.x * blockDim.x + threadIdx.x, r = blockIdx.y * blockDim.y + threadIdx.y;
+  if (c < w && r < h) x[r * w + c] = 1;
+}
+void square(float *x, int w, int h) {
+  if (w != h) return;
+  fill<<<dim3((h + 15) / 16, (w + 15) / 16), dim3(16, 16)>>>(x, w, h);
+}
+}

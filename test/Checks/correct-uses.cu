@@ -139,3 +139,17 @@ int main() {
   fill<<<2, 256>>>(states, x, 2048);
   cudaFree(states); cudaFree(x);
 }
+
+// Each call of the helper copies another state.
+namespace moving {
+__device__ float draw(curandState *states, int i) {
+  curandState local = states[i];
+  return curand_uniform(&local);
+}
+__global__ void fill(curandState *states, float *x, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    x[i] = draw(states, 2 * i) + draw(states, 2 * i + 1);
+}
+__global__ void init(curandState *states, int seed) { curand_init(seed, threadIdx.x, 0, &states[threadIdx.x]); }
+void once(curandState *states, float *x, int seed) { init<<<1, 1024>>>(states, seed); fill<<<2, 256>>>(states, x, 512); }
+}

@@ -137,6 +137,18 @@ private:
     return false;
   }
 
+  /// Code that chooses between a plain update and an atomic one does so by
+  /// whether blocks share the cell.
+  static bool hasAtomicAlternative(const Trace &Run, const Event &E) {
+    unsigned Thread = firstOf(E.witnesses());
+    return llvm::any_of(Run.Events, [&](const Event &Other) {
+      return Other.Is == Event::Atomic && Other.witnesses()[Thread] &&
+             Other.Address[Thread] == E.Address[Thread] &&
+             isSameBuffer(E.Address.Base, Other.Address.Base) &&
+             follows(Other.Under.Assumed, E.Under.Assumed) == false;
+    });
+  }
+
   bool reportBetweenBlocks(const Trace &Run, const Event &E) {
     if (maySelectBlock(E.Under.Assumed))
       return false;
@@ -155,7 +167,8 @@ private:
              (E.Address.Sources & FromBlock)))
           continue;
         unsigned Axis = llvm::find(Next->Index, 1) - Next->Index.begin();
-        if (isBelow(Run.Of->Grid[Axis], 2, E.Under.Assumed))
+        if (isBelow(Run.Of->Grid[Axis], 2, E.Under.Assumed) ||
+            hasAtomicAlternative(Run, E))
           break;
         reportRace(Run, E,
                    Run.isCertain(E) && Next->isCertain(Other) &&

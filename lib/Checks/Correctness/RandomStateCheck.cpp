@@ -113,12 +113,28 @@ private:
     return Last;
   }
 
-  /// Whether one thread may call \p Function twice.
-  bool isCalledAgain(const FunctionDecl *Function) const {
-    llvm::SmallPtrSet<const FunctionDecl *, 4> Callers;
+  /// Whether one thread may call \p Function twice for the state \p Source.
+  bool isCalledAgain(const FunctionDecl *Function, const Expr *Source) const {
+    llvm::SmallSetVector<unsigned, 4> Choosers;
+    walkSources(Source, analysis(), [&](const Expr *E) {
+      if (const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(asVariable(E)))
+        Choosers.insert(Parameter->getFunctionScopeIndex());
+      return true;
+    });
+    llvm::SmallDenseMap<const FunctionDecl *, const Expr *> FirstCalls;
     return llvm::any_of(analysis().callsOf(Function), [&](const Expr *Call) {
-      return analysis().loopDepth(Call) > 0 ||
-             !Callers.insert(analysis().functionOf(Call)).second;
+      const Stmt *Loop = analysis().enclosingLoop(Call);
+      const Expr *First =
+          FirstCalls.try_emplace(analysis().functionOf(Call), Call)
+              .first->second;
+      return (analysis().loopDepth(Call) > 0 || First != Call) &&
+             llvm::none_of(Choosers, [&](unsigned Index) {
+               const Expr *Given = DeviceAnalysis::argumentOf(Call, Index),
+                          *Before = DeviceAnalysis::argumentOf(First, Index);
+               return Given && Before &&
+                      ((Loop && movesWith(Given, Loop)) ||
+                       !isSameExpr(Given, Before, context()));
+             });
     });
   }
 
@@ -177,7 +193,7 @@ private:
       return;
     const Stmt *Loop = analysis().enclosingLoop(Declaration);
     bool EachRound = Loop && !movesWith(Source, Loop);
-    bool Repeats = isCalledAgain(Function) || EachRound;
+    bool Repeats = isCalledAgain(Function, Source) || EachRound;
     if (!Repeats && !isLaunchedAgain(Function))
       return;
     report(Local, Severity::Warning,

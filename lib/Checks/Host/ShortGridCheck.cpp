@@ -26,15 +26,23 @@ private:
     unsigned Index;
     ItemBound Bound;
     std::optional<GridAxis> Grid;
+    /// The launch that follows in the same function.
+    const LaunchSite *Next;
   };
 
   void inspect(const BoundNodes &) override {
-    for (const LaunchSite *Site : allLaunchSites(analysis())) {
+    ArrayRef<const LaunchSite *> Sites = allLaunchSites(analysis());
+    for (auto [Position, Site] : llvm::enumerate(Sites)) {
+      const LaunchSite *Next =
+          Position + 1 < Sites.size() &&
+                  Sites[Position + 1]->Caller == Site->Caller
+              ? Sites[Position + 1]
+              : nullptr;
       SmallVector<Axis, 3> Axes;
       for (unsigned Index : {0, 1, 2})
         if (auto Bound = itemBoundOf(Site->Kernel, Index, analysis()))
           Axes.push_back(
-              {*Site, Index, *Bound, GridAxis::of(*Site, Index, *Bound)});
+              {*Site, Index, *Bound, GridAxis::of(*Site, Index, *Bound), Next});
       if (llvm::none_of(Axes, [&](const Axis &Along) {
             return inspectAxis(Along, Axes);
           }))
@@ -107,7 +115,7 @@ private:
   }
 
   bool inspectAxis(const Axis &Along, ArrayRef<Axis> Axes) {
-    if (isOnePart(Along) || hasHalo(Along))
+    if (isOnePart(Along) || hasHalo(Along) || hasTailLaunch(Along))
       return false;
     ArrayRef<const trace::Launch *> Runs = runsOf(Along.Site, analysis());
     bool AreKnown = !Runs.empty();
@@ -128,7 +136,8 @@ private:
     for (const Axis &Other : Axes)
       if (Other.Grid && Along.Grid->sizeCount() &&
           Along.Grid->isSizedBy(*Other.Grid) &&
-          !Along.Grid->sharesSizeWith(*Other.Grid)) {
+          !Along.Grid->sharesSizeWith(*Other.Grid) &&
+          !areHeldEqual(Along.Site, Along.Grid->Items, Other.Grid->Items)) {
         reportAt(Along,
                  llvm::formatv("the grid's {0} is computed from the size that "
                                "the kernel tests along {1}, so items are left "
@@ -138,6 +147,35 @@ private:
         return true;
       }
     return false;
+  }
+
+  /// Whether the host tests two sizes for equality, as for a square image.
+  static bool areHeldEqual(const LaunchSite &Site, const Poly &One,
+                           const Poly &Other) {
+    auto Names = [](const Expr *Side, const Poly &Size) {
+      const VarDecl *Variable = asVariable(Side);
+      return Variable && Size.reaches([&](const Atom *Part) {
+        return Part->Variable == Variable;
+      });
+    };
+    return contains(Site.Caller->getBody(), [&](const Stmt *S) {
+      const auto *Test = dyn_cast<BinaryOperator>(S);
+      return Test && Test->isEqualityOp() &&
+             ((Names(Test->getLHS(), One) && Names(Test->getRHS(), Other)) ||
+              (Names(Test->getLHS(), Other) && Names(Test->getRHS(), One)));
+    });
+  }
+
+  /// Whether the next launch is told where this one ends, or how many items
+  /// are left.
+  bool hasTailLaunch(const Axis &Along) const {
+    if (!Along.Grid)
+      return false;
+    Poly Reached = Along.Grid->Blocks * Along.Grid->PerBlock;
+    return Along.Next && Reached != Along.Grid->Items &&
+           (llvm::is_contained(Along.Next->ArgumentValues, Reached) ||
+            llvm::is_contained(Along.Next->ArgumentValues,
+                               Along.Grid->Items - Reached));
   }
 
   /// Blocks that overlap reach further than their steps add up to.
