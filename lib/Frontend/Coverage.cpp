@@ -36,6 +36,26 @@ bool isUninstantiatedTemplate(const Decl &D) {
                        [](const FunctionDecl *F) { return F->hasBody(); });
 }
 
+/// Whether \p D is a method of a class template that no instance uses.
+bool isUnusedMethodOfTemplate(const Decl &D) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(&D);
+  if (!Method || Method->isInvalidDecl() || Method->isVirtual() ||
+      Method->getDescribedFunctionTemplate())
+    return false;
+  const CXXRecordDecl *Class = Method->getParent();
+  const auto *Part = dyn_cast<ClassTemplatePartialSpecializationDecl>(Class);
+  const ClassTemplateDecl *Template = Part ? Part->getSpecializedTemplate()
+                                           : Class->getDescribedClassTemplate();
+  return Template && !Template->getDeclContext()->isDependentContext() &&
+         llvm::none_of(Template->specializations(), [&](const auto *Instance) {
+           return llvm::any_of(Instance->methods(), [&](const auto *Own) {
+             return Own->getInstantiatedFromMemberFunction() ==
+                        Method->getFirstDecl() &&
+                    (Own->isReferenced() || Own->hasBody());
+           });
+         });
+}
+
 void addDeclaredNames(const Decl &D, llvm::StringSet<> &Names) {
   if (const IdentifierInfo *Name = cast<NamedDecl>(D).getIdentifier())
     Names.insert(Name->getName());
@@ -73,6 +93,7 @@ private:
   llvm::StringSet<> namesSpoiledBy(const OutlineEntry &Broken);
   bool reachesDeviceCode(const OutlineEntry &Broken);
   bool isMistakenForHostCode(const ParseError &Error) const;
+  bool isInUnusedMethod(const ParseError &Error) const;
   std::vector<std::string> launchesHiddenAt(SourceLocation Where);
   const llvm::StringSet<> &namesOf(const OutlineEntry &Entry);
   bool mentions(const OutlineEntry &Entry, const llvm::StringSet<> &Names);
@@ -189,6 +210,15 @@ bool Assessor::isMistakenForHostCode(const ParseError &Error) const {
          });
 }
 
+/// nvcc looks up no member in a method that is never instantiated.
+bool Assessor::isInUnusedMethod(const ParseError &Error) const {
+  return Error.Id == diag::err_no_member && Error.Instantiations.empty() &&
+         llvm::any_of(Entries, [&](const OutlineEntry &Entry) {
+           return contains(Entry.Range, SM.getExpansionLoc(Error.Where)) &&
+                  isUnusedMethodOfTemplate(*Entry.Declaration);
+         });
+}
+
 std::vector<std::string> Assessor::launchesHiddenAt(SourceLocation Where) {
   auto Broken = llvm::find_if(llvm::reverse(Entries), [&](const auto &Entry) {
     return Where.isValid() && contains(Entry.Range, Where);
@@ -248,7 +278,12 @@ bool Assessor::costsDeviceCode(const ParseError &Error, SourceLocation Where) {
 
 Coverage Assessor::run() {
   Coverage Result;
-  for (const ParseError &Error : Log.Errors) {
+  // Any other error may hide a use.
+  bool AllAreUnused = llvm::all_of(Log.Errors, [&](const ParseError &Error) {
+    return isInUnusedMethod(Error);
+  });
+  for (const ParseError &Error :
+       AllAreUnused ? ArrayRef<ParseError>() : ArrayRef(Log.Errors)) {
     SourceLocation Where = nearestUserCode(Error);
     if (costsDeviceCode(Error, SM.getExpansionLoc(Where)))
       Result.Gaps.push_back({&Error, SM.getFileLoc(Where)});

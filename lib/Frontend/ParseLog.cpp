@@ -129,10 +129,14 @@ bool isHarmless(const Diagnostic &Info) {
   case diag::err_switch_into_protected_scope:
   case diag::err_goto_into_protected_scope:
   case diag::err_capture_bad_target:
+  case diag::err_parameter_shadow_capture:
+  case diag::err_param_default_argument_template_redecl:
+  case diag::err_out_of_line_qualified_id_type_names_constructor:
   case diag::err_cuda_device_exceptions:
   // The body was skipped.
   case diag::err_undefined_internal_type:
-  // An attribute or a pragma is ignored.
+  // An attribute, a qualifier or a pragma is ignored.
+  case diag::err_typecheck_invalid_restrict_not_pointer:
   case diag::err_cuda_nonstatic_constdev:
   case diag::err_attribute_not_type_attr:
   case diag::err_pragma_loop_precedes_nonloop:

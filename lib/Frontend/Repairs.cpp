@@ -51,6 +51,7 @@ private:
   void allowOnDevice(QualType Type);
   void postponeShared(SourceLocation Attribute);
   void convertBuiltIn(const ParseError &Error);
+  void countInBytes(const ParseError &Error);
   void namePair(const ParseError &Error);
   void widenEnum(SourceLocation Name);
 
@@ -98,6 +99,8 @@ void RepairFinder::cure(const ParseError &Error) {
       if (Text.tokenAt(Operand) == "0")
         add(Operand, "(void *)");
     return;
+  case diag::err_typecheck_pointer_arith_void_type:
+    return countInBytes(Error);
   case diag::err_expected:
     if (Text.startsAsmOperand(Error.Where))
       add(Error.Where, ",");
@@ -142,6 +145,15 @@ void RepairFinder::convertBuiltIn(const ParseError &Error) {
         (Error.Id == diag::err_decomp_decl_wrong_number_bindings &&
          StringRef(Error.Message).contains(("__cuda_builtin_" + Name).str())))
       Convert(Text.findName(Error.Where, Name));
+}
+
+/// For `Void + n` and `Void += n`. In a template or a macro, the same text may
+/// also stand for a pointer to something larger.
+void RepairFinder::countInBytes(const ParseError &Error) {
+  if (Error.Operands.size() == 1 && Error.Operands[0].isFileID() &&
+      Error.Instantiations.empty())
+    add(Error.Operands[0],
+        Text.tokenAt(Error.Where).ends_with("=") ? "(char *&)" : "(char *)");
 }
 
 /// For `Pair = {x, y}`, where Clang also considers the pair's raw form.

@@ -53,6 +53,21 @@ TEST_F(CoverageTest, LostDeviceCodeIsNeverClean) {
   }
 }
 
+TEST_F(CoverageTest, AWrongMemberCostsNothingUntilItsMethodIsUsed) {
+  std::string Code = R"(template <class T, int N> struct M;
+    template <class T> struct M<T, 3> {
+      __device__ static T turn() { M m; return m.mistyped(); }
+      __device__ static T one() { return 1; }
+    };
+    __global__ void k(int *o) { *o = M<int, 3>::one(); }
+  )";
+  EXPECT_TRUE(isComplete(runOn(Code)));
+  for (const char *Use :
+       {"__global__ void j(int *o) { *o = M<int, 3>::turn(); }",
+        "template struct M<int, 3>;", "void f() { undeclared(); }"})
+    EXPECT_EQ(runOn(Code + Use).Files[0].Status, FileStatus::Partial) << Use;
+}
+
 TEST_F(CoverageTest, SaysWhenAHostErrorMayHideALaunch) {
   std::string Launch = kernel() + "void run(int *o) { k<<<1, 1>>>(o); }\n";
   EXPECT_EQ(runOn(Launch + "void log() { undeclared(); }").Files[0].Notes,

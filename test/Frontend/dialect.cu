@@ -110,6 +110,21 @@ __global__ void intrinsics(int *o, float4 *f, float2 *g, Wide *w) {
 #endif
 }
 
+typedef int Word;
+template <class T> __device__ int late(T a);
+template <class T> __device__ int late(T a = 1) { return a; }
+struct Named {
+  int value;
+};
+__global__ void sloppy(__restrict__ Word *o, void *p, const void *q, double d) {
+  p += 4;
+  auto shadow = [o](int o) { return o; };
+  Named named = Named::Named();
+  *(int *)(p + 4) = *(const int *)(q - 4) + __signbit(d) + late<int>();
+  *o = __mul24(o[1], o[2]) + shadow(named.value);
+  // CHECK: dialect.cu:[[@LINE-1]]:{{.*}}mul24]
+}
+
 void launch(int *o, int n) {
   // clang-format off
   templates<int> << <min(n, 4), 32 >> > (o);

@@ -95,8 +95,9 @@ __WARPLINT_STORE(__stcs)
 __WARPLINT_STORE(__stwb)
 __WARPLINT_STORE(__stwt)
 
-// glibc has this name too, which hides the toolkit's declaration from Clang.
+// glibc has these names too, which hide the toolkit's declarations from Clang.
 __device__ float __tanhf(float);
+__device__ int __signbit(double);
 
 #if __CUDA_ARCH__ >= 800
 __device__ int __reduce_add_sync(unsigned, int);
