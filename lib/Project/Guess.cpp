@@ -105,9 +105,12 @@ std::vector<Invocation> Guesser::scriptedCalls(StringRef File) {
 /// The oldest architecture with all that the code uses without asking first.
 static Architecture neededArchitecture(const IncludeClosure &Includes) {
   unsigned Needed = 0;
-  for (Source *File : Includes.Files)
-    if (!File->facts().TestsArchitecture)
-      Needed = std::max(Needed, File->facts().NeedsArchitecture);
+  for (Source *File : Includes.Files) {
+    const SourceFacts &Facts = File->facts();
+    Needed =
+        std::max(Needed, Facts.TestsArchitecture ? Facts.AlwaysNeedsArchitecture
+                                                 : Facts.NeedsArchitecture);
+  }
   return {Needed};
 }
 

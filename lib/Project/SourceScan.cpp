@@ -27,9 +27,9 @@ private:
   unsigned Depth = 0;
   /// The macro that the last directive tested with an outermost `#ifndef`.
   StringRef Guard;
-  /// The open braces of a kernel's body, and the `<` in a row there.
-  unsigned KernelBraces = 0, Angles = 0;
-  bool IsInKernelHead = false;
+  /// The open braces of a device function's body, and the `<` in a row there.
+  unsigned DeviceBraces = 0, Angles = 0;
+  bool IsInDeviceHead = false;
 };
 
 } // namespace
@@ -53,15 +53,15 @@ void Scanner::findDeviceLaunch(StringRef Text) {
   // The branches of a conditional may each open the same brace.
   if (Depth > 0)
     return;
-  if (KernelBraces) {
-    KernelBraces += (Text == "{") - (Text == "}");
+  if (DeviceBraces) {
+    DeviceBraces += (Text == "{") - (Text == "}");
     Angles = Text == "<" ? Angles + 1 : 0;
     Facts.LaunchesOnDevice |= Angles == 3;
     return;
   }
-  KernelBraces = IsInKernelHead && Text == "{";
-  IsInKernelHead =
-      Text == "__global__" || (IsInKernelHead && Text != ";" && Text != "{");
+  DeviceBraces = IsInDeviceHead && Text == "{";
+  IsInDeviceHead = Text == "__global__" || Text == "__device__" ||
+                   (IsInDeviceHead && Text != ";" && Text != "{");
 }
 
 void Scanner::readCode(const SourceToken &Token, StringRef Previous) {
@@ -69,6 +69,9 @@ void Scanner::readCode(const SourceToken &Token, StringRef Previous) {
   if (Token.Kind != SourceToken::Name)
     return;
   noteName(Token.Text);
+  if (Depth == 0)
+    Facts.AlwaysNeedsArchitecture = std::max(Facts.AlwaysNeedsArchitecture,
+                                             architectureOfFeature(Token.Text));
   Facts.HasKernel |= Token.Text == "__global__";
   Facts.HasDeviceCode |= Facts.HasKernel || Token.Text == "__device__";
   // Before C++20 these were ordinary names, which no other name follows.

@@ -26,6 +26,8 @@ struct SourceFacts {
   bool TestsArchitecture = false;
   /// The oldest architecture with all the features that it names, or 0.
   unsigned NeedsArchitecture = 0;
+  /// The same, for its code outside all conditionals.
+  unsigned AlwaysNeedsArchitecture = 0;
   bool NeedsCxx20 = false;
   /// A kernel launches a kernel, which needs `-rdc`.
   bool LaunchesOnDevice = false;

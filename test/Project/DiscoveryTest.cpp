@@ -182,6 +182,25 @@ TEST_F(Discovery, TakesWhatTheSourceNeeds) {
             orFail(findToolkit()).assumedArchitecture().name());
 }
 
+TEST_F(Discovery, AFeatureOutsideTheTestsOfTheArchitectureIsNeeded) {
+  std::string Use = "int x = __reduce_or_sync(1, 1);\n";
+  Folder.write("in.cu", "#if __CUDA_ARCH__ >= 800\n" + Use + "#endif\n");
+  Folder.write("out.cu", "#if __CUDA_ARCH__ >= 900\n#endif\n" + Use);
+  Project Found = find();
+  EXPECT_EQ(callFor(Found, "in.cu").Architectures.at(0).name(),
+            orFail(findToolkit()).assumedArchitecture().name());
+  EXPECT_EQ(callFor(Found, "out.cu").Architectures.at(0).name(), "sm_80");
+}
+
+TEST_F(Discovery, ALaunchInADeviceFunctionNeedsRelocatableCode) {
+  Folder.write("inner.cu", "__device__ void f() { k<<<1, 1>>>(); }");
+  Folder.write("outer.cu", "__device__ int f() { return 1; }\n"
+                           "void g() { k<<<1, 1>>>(); }");
+  Project Found = find();
+  EXPECT_TRUE(callFor(Found, "inner.cu").RelocatableDeviceCode);
+  EXPECT_FALSE(callFor(Found, "outer.cu").RelocatableDeviceCode);
+}
+
 TEST_F(Discovery, LooksThroughAnIncludeGuard) {
   Folder.write("guarded.h", "#ifndef G\n#define G\nconsteval int f();\n#endif");
   Folder.write("optional.h", "#ifndef OLD\nconsteval int f();\n#endif");
