@@ -44,6 +44,24 @@ bool isRoundedTo(const Expr *Bound, const Expr *Step,
          constantValue(Less->getRHS(), Analysis.context()) == 1;
 }
 
+/// The part of a list such as `i += n, ++j` that bears on \p Condition, unless
+/// several do.
+const Expr *stepFor(const Expr *Condition, const Expr *Steps) {
+  const auto *List = dyn_cast_or_null<BinaryOperator>(Steps);
+  if (!List || !List->isCommaOp())
+    return Steps;
+  auto Bears = [&](const Expr *Part) {
+    return contains(Part, [&](const Stmt *S) {
+      const VarDecl *Changed = asVariable(assignedBy(S));
+      return Changed && mentions(Condition, Changed);
+    });
+  };
+  if (Bears(List->getLHS()) == Bears(List->getRHS()))
+    return nullptr;
+  return stepFor(Condition,
+                 Bears(List->getLHS()) ? List->getLHS() : List->getRHS());
+}
+
 /// One comparison, or one value that is tested against zero.
 class Test {
 public:
@@ -224,10 +242,9 @@ Agreement agreementOn(const Expr *Condition, DeviceAnalysis &Analysis) {
   const Expr *Step = nullptr;
   if (isLoop(Owner)) {
     const auto *For = dyn_cast<ForStmt>(Owner);
-    const auto *Adds =
-        For ? dyn_cast_or_null<BinaryOperator>(For->getInc()) : nullptr;
-    const VarDecl *Counter =
-        For && For->getInc() ? asVariable(assignedBy(For->getInc())) : nullptr;
+    const Expr *Moves = For ? stepFor(Condition, For->getInc()) : nullptr;
+    const auto *Adds = dyn_cast_or_null<BinaryOperator>(Moves);
+    const VarDecl *Counter = Moves ? asVariable(assignedBy(Moves)) : nullptr;
     if (!Counter || Analysis.isChangedIn(Counter, For->getBody()))
       return Agreement::MayDisagree;
     if (Adds && (Adds->getOpcode() == BO_AddAssign ||

@@ -33,6 +33,11 @@ bool DeviceAnalysis::isWithin(const Stmt *Inner, const Stmt *Outer) {
   return In.Function && Out.First <= In.First && In.First <= Out.Last;
 }
 
+bool DeviceAnalysis::isInInitOf(const Stmt *S, const Stmt *Loop) {
+  const auto *For = dyn_cast<ForStmt>(Loop);
+  return For && For->getInit() && isWithin(S, For->getInit());
+}
+
 bool DeviceAnalysis::hasLabels(const FunctionDecl *Function) {
   auto Found = Self->syntax().Functions.find(Function);
   return Found != Self->syntax().Functions.end() && Found->second.HasLabels;

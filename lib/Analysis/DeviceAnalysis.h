@@ -67,6 +67,8 @@ public:
   const clang::Stmt *enclosingLoop(const clang::Stmt *S);
   /// Whether \p Inner is \p Outer or lies inside it, in the same function.
   bool isWithin(const clang::Stmt *Inner, const clang::Stmt *Outer);
+  /// Whether \p Loop is a `for` whose initializer holds \p S.
+  bool isInInitOf(const clang::Stmt *S, const clang::Stmt *Loop);
   /// Whether a `goto` could land anywhere in the definition \p Function.
   bool hasLabels(const clang::FunctionDecl *Function);
   /// @}

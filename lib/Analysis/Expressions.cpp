@@ -48,6 +48,13 @@ const VarDecl *asVariable(const Expr *E) {
   return Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
 }
 
+const VarDecl *soleVariableOf(const Stmt *S) {
+  const auto *Declaration = dyn_cast_or_null<DeclStmt>(S);
+  return Declaration && Declaration->isSingleDecl()
+             ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
+             : nullptr;
+}
+
 bool mentions(const Stmt *S, const VarDecl *Variable) {
   return contains(S, [&](const Stmt *Part) {
     const auto *Name = dyn_cast<DeclRefExpr>(Part);

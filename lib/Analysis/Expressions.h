@@ -33,6 +33,9 @@ bool contains(const clang::Stmt *Root,
 /// The variable that \p E names, through parentheses and implicit casts.
 const clang::VarDecl *asVariable(const clang::Expr *E);
 
+/// The variable that \p S declares, if it declares nothing else.
+const clang::VarDecl *soleVariableOf(const clang::Stmt *S);
+
 bool mentions(const clang::Stmt *S, const clang::VarDecl *Variable);
 
 /// The variables that \p S names, once for each mention.

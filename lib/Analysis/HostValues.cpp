@@ -75,11 +75,6 @@ private:
   std::map<const VarDecl *, std::vector<Mention>> Known;
 };
 
-bool isInInit(const Stmt *S, const Stmt *Loop, DeviceAnalysis &Analysis) {
-  const auto *For = dyn_cast<ForStmt>(Loop);
-  return For && For->getInit() && Analysis.isWithin(S, For->getInit());
-}
-
 bool alwaysRunsBefore(const Stmt *First, const Stmt *Second,
                       DeviceAnalysis &Analysis) {
   const Stmt *Block = Analysis.parentOf(First);
@@ -232,7 +227,7 @@ HostValues::Origin HostValues::originOf(const Expr *Use,
          Loop = Analysis.enclosingLoop(Loop))
       if ((Analysis.isWithin(To, Loop) ||
            Analysis.functionOf(To) != Analysis.functionOf(Loop)) &&
-          (!Analysis.isWithin(From, Loop) || isInInit(From, Loop, Analysis)))
+          (!Analysis.isWithin(From, Loop) || Analysis.isInInitOf(From, Loop)))
         return true;
     return false;
   };

@@ -260,7 +260,6 @@ Kind RecurrenceReader::updateKind(const Expr *Update, Recurrence &Found) {
 
 bool RecurrenceReader::isOnlyReadIn(const VarDecl *Variable,
                                     ArrayRef<const Expr *> Places) {
-  const auto *For = dyn_cast<ForStmt>(Loop);
   return !Analysis.isAliased(Variable) &&
          llvm::all_of(Analysis.usesOf(Variable), [&](const Expr *Use) {
            // The loop may call a lambda that is written ahead of it.
@@ -269,8 +268,7 @@ bool RecurrenceReader::isOnlyReadIn(const VarDecl *Variable,
                User != Variable->getParentFunctionOrMethod())
              return false;
            return !Analysis.isWithin(Use, Loop) ||
-                  (For && For->getInit() &&
-                   Analysis.isWithin(Use, For->getInit())) ||
+                  Analysis.isInInitOf(Use, Loop) ||
                   llvm::any_of(Places, [&](const Expr *Place) {
                     return Place && Analysis.isWithin(Use, Place);
                   });

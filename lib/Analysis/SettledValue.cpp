@@ -94,10 +94,7 @@ static Number afterStep(const Expr *Step, LoopRound Round,
 
 SmallVector<LoopRound> roundsOf(const ForStmt *Loop, unsigned MaxRounds,
                                 DeviceAnalysis &Analysis) {
-  const auto *Start = dyn_cast_or_null<DeclStmt>(Loop->getInit());
-  const auto *Counter = Start && Start->isSingleDecl()
-                            ? dyn_cast<VarDecl>(Start->getSingleDecl())
-                            : nullptr;
+  const VarDecl *Counter = soleVariableOf(Loop->getInit());
   const Expr *Step = Loop->getInc();
   if (!Counter || !Step || asVariable(assignedBy(Step)) != Counter)
     return {};

@@ -98,7 +98,7 @@ static When whenOf(const Expr *Write, const Expr *Use, bool IsWrittenFirst,
   bool Surrounds = Parent && Analysis.isWithin(Use, Parent);
   const auto *For = dyn_cast_or_null<ForStmt>(Parent);
   if (For && Surrounds && For->getInc() == Statement &&
-      !(For->getInit() && Analysis.isWithin(Use, For->getInit())))
+      !Analysis.isInInitOf(Use, For))
     return When::EachRound;
   if (!IsWrittenFirst)
     return When::Later;

@@ -122,13 +122,6 @@ const Stmt *userOf(const Expr *E, DeviceAnalysis &Analysis) {
   return Parent;
 }
 
-const VarDecl *soleVariableOf(const Stmt *S) {
-  const auto *Declaration = dyn_cast_or_null<DeclStmt>(S);
-  return Declaration && Declaration->isSingleDecl()
-             ? dyn_cast<VarDecl>(Declaration->getSingleDecl())
-             : nullptr;
-}
-
 QualType convertedType(const Expr *E, DeviceAnalysis &Analysis) {
   const Stmt *Parent = Analysis.parentOf(E);
   for (; isTransparent(Parent); Parent = Analysis.parentOf(Parent))

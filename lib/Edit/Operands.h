@@ -34,8 +34,6 @@ bool isSpelledOut(const clang::Expr *E, const FixBuilder &Fix);
 
 /// The parent of \p E, past parentheses and implicit nodes.
 const clang::Stmt *userOf(const clang::Expr *E, DeviceAnalysis &Analysis);
-/// The variable that \p S declares, if it declares nothing else.
-const clang::VarDecl *soleVariableOf(const clang::Stmt *S);
 /// The type that \p E is converted to, assigned to, or else has.
 clang::QualType convertedType(const clang::Expr *E, DeviceAnalysis &Analysis);
 /// Whether the floating-point \p E goes on to be cut to a whole number.

@@ -332,3 +332,27 @@ void square(float *x, int w, int h) {
   fill<<<dim3((h + 15) / 16, (w + 15) / 16), dim3(16, 16)>>>(x, w, h);
 }
 }
+
+// The only caller joins a table with itself.
+namespace self_join {
+__global__ void pairs(int *o, int left, int right) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y;
+  if (i < left && j < right) o[i * right + j] = 1;
+}
+static void join(int *o, int left, int right) { pairs<<<dim3((right + 15) / 16, (left + 15) / 16), dim3(16, 16)>>>(o, left, right); }
+void run(int *o, int n) { join(o, n, n); }
+}
+
+// The loop has a second counter, and all lanes make the same rounds.
+namespace two_counters {
+__global__ void columns(float *o) {
+  __shared__ float s[32];
+  unsigned lane = threadIdx.x % 32;
+  for (unsigned col = blockIdx.x * 32 + lane, half = lane; col < 4096; col += 128, half += 64) {
+    if (threadIdx.x < 32) s[lane] = o[col];
+    __syncthreads();
+    if (threadIdx.x < 32) o[4096 + col] = s[31 - lane] + half;
+    __syncthreads();
+  }
+}
+}

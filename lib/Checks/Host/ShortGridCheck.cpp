@@ -137,7 +137,8 @@ private:
       if (Other.Grid && Along.Grid->sizeCount() &&
           Along.Grid->isSizedBy(*Other.Grid) &&
           !Along.Grid->sharesSizeWith(*Other.Grid) &&
-          !areHeldEqual(Along.Site, Along.Grid->Items, Other.Grid->Items)) {
+          !areHeldEqual(Along.Site, Along.Grid->Items, Other.Grid->Items) &&
+          !areGivenEqual(Along, Other)) {
         reportAt(Along,
                  llvm::formatv("the grid's {0} is computed from the size that "
                                "the kernel tests along {1}, so items are left "
@@ -163,6 +164,25 @@ private:
       return Test && Test->isEqualityOp() &&
              ((Names(Test->getLHS(), One) && Names(Test->getRHS(), Other)) ||
               (Names(Test->getLHS(), Other) && Names(Test->getRHS(), One)));
+    });
+  }
+
+  /// Whether each run passes one value for the items of both axes.
+  bool areGivenEqual(const Axis &One, const Axis &Other) const {
+    auto Given = [](const trace::Launch *Run,
+                    const Axis &Along) -> std::optional<trace::Lane> {
+      const Atom *Size = Along.Bound.Items.asAtom();
+      const auto *Parameter =
+          dyn_cast_or_null<ParmVarDecl>(Size ? Size->Variable : nullptr);
+      if (!Parameter || Size->Is != Atom::Input ||
+          Parameter->getFunctionScopeIndex() >= Run->Arguments.size())
+        return std::nullopt;
+      return Run->Arguments[Parameter->getFunctionScopeIndex()][0];
+    };
+    ArrayRef<const trace::Launch *> Runs = runsOf(One.Site, analysis());
+    return !Runs.empty() && llvm::all_of(Runs, [&](const trace::Launch *Run) {
+      return Run->IsSample ||
+             (Given(Run, One) && Given(Run, One) == Given(Run, Other));
     });
   }
 
