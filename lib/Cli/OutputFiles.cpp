@@ -24,9 +24,10 @@ static std::vector<Output> Outputs;
 /// Covers the files that this run does not read, as those of another shard.
 static bool isProjectFile(StringRef Path) {
   static constexpr StringLiteral Extensions[] = {
-      ".c",   ".c++", ".cc",  ".cmake", ".cpp",   ".cu",  ".cuh", ".cxx", ".h",
-      ".h++", ".hh",  ".hpp", ".hxx",   ".inc",   ".inl", ".ipp", ".tcc", ".py",
-      ".tpp", ".hip", ".in",  ".mk",    ".bazel", ".bzl", ".toml"};
+      ".c",    ".c++", ".cc",  ".cmake", ".cpp",  ".cu",  ".cuh",   ".cxx",
+      ".h",    ".h++", ".hh",  ".hpp",   ".hxx",  ".inc", ".inl",   ".ipp",
+      ".tcc",  ".py",  ".tpp", ".hip",   ".in",   ".mk",  ".bazel", ".bzl",
+      ".toml", ".def", ".tpl", ".impl",  ".cuinc"};
   static constexpr StringLiteral Names[] = {
       ".clang-tidy", "CMakeLists.txt", "GNUmakefile",           "Makefile",
       "build.ninja", "makefile",       "compile_commands.json", "meson.build",

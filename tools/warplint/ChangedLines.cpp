@@ -83,6 +83,7 @@ Expected<GitBase> GitBase::open(StringRef Ref, StringRef Folder) {
   Base.Commit = StringRef(*Output).trim();
   if (Error Trouble = Base.readTree({Base.Top, Base.Commit}, Base.Top))
     return Trouble;
+  Base.readSubmodules();
   Expected<StringMap<std::string>> OldPaths = Base.renames();
   if (!OldPaths)
     return OldPaths.takeError();
