@@ -26,7 +26,7 @@ public:
 private:
   void inspect(const BoundNodes &Nodes) override {
     const auto *Launch = Nodes.getNodeAs<CUDAKernelCallExpr>("launch");
-    if (!isCheckedAfter(Launch, 0))
+    if (!isCheckedAfter(Launch))
       report(Launch, Severity::Warning,
              "nothing reads the error of this launch, so " +
                  quote(Launch->getCallee()) + " can fail to run unnoticed")
@@ -35,30 +35,81 @@ private:
                   "'cudaDeviceSynchronize()' does not return a refused launch");
   }
 
-  bool isCheckedAfter(const CallExpr *Call, unsigned Depth) {
-    constexpr unsigned MaxDepth = 4;
-    const FunctionDecl *Function = hostFunctionOf(Call, analysis());
+  /// Where a function reads the error, as far as its text shows.
+  struct Readings {
+    /// A destructor does, or it is a constructor, whose callers are not known.
+    bool AtEnd = false;
+    /// The calls that end before the last one that reads it has ended.
+    llvm::DenseSet<const CallExpr *> Covered;
+  };
+
+  const Readings &readingsOf(const FunctionDecl *Function) {
+    auto [Entry, IsNew] = Known.try_emplace(Function);
+    Readings &Found = Entry->second;
+    if (!IsNew)
+      return Found;
     std::vector<const CallExpr *> Calls = callsIn(Function->getBody());
-    auto After = llvm::find(Calls, Call);
-    if (After == Calls.end() ||
-        std::any_of(After + 1, Calls.end(), readsError) ||
-        namesMacroAfter(Call, Function))
-      return true;
-    ArrayRef<const CallExpr *> Callers =
-        analysis().shared<HostCalls>().callsOf(Function);
-    return !Callers.empty() && Depth < MaxDepth &&
-           llvm::all_of(
-               Callers,
-               [&](const CallExpr *Caller) {
-                 return isCheckedAfter(Caller, Depth + 1);
-               });
+    auto Last = llvm::find_if(llvm::reverse(Calls), mayReadError);
+    Found.Covered.insert(Last, Calls.rend());
+    // A wrapper reads it after it has run the lambda that it is given.
+    if (Last != Calls.rend())
+      Found.Covered.insert_range(callsIn(*Last));
+    Found.AtEnd = isa<CXXConstructorDecl>(Function) ||
+                  contains(Function->getBody(), declaresGuard);
+    return Found;
   }
 
-  static bool readsError(const CallExpr *Call) {
+  bool isCheckedAfter(const CallExpr *Call) {
+    const FunctionDecl *Function = hostFunctionOf(Call, analysis());
+    if (!Function || !Function->getBody())
+      return true;
+    const Readings &Own = readingsOf(Function);
+    if (Own.AtEnd || Own.Covered.contains(Call) ||
+        (!Names.empty() && namesMacroAfter(Call, Function)))
+      return true;
+    // The entry also ends recursion.
+    if (auto [Entry, IsNew] = CallersCheck.try_emplace(Function, true); !IsNew)
+      return Entry->second;
+    ArrayRef<const CallExpr *> Callers =
+        analysis().shared<HostCalls>().callsOf(Function);
+    bool AllCheck =
+        !Callers.empty() && llvm::all_of(Callers, [&](auto *Caller) {
+          return isCheckedAfter(Caller);
+        });
+    return CallersCheck[Function] = AllCheck;
+  }
+
+  static bool mayReadError(const CallExpr *Call) {
     return HostCalls::leadsTo(Call, [](const CallExpr *Each) {
-      return llvm::is_contained({"cudaGetLastError", "cudaPeekAtLastError"},
-                                libraryCallee(Each));
+      const FunctionDecl *Callee = calleeOf(Each);
+      return isErrorQuery(Each) ||
+             (Callee && !Each->getDirectCallee() && !isKernel(Callee) &&
+              readsErrorIn(Callee->getBody())) ||
+             llvm::any_of(Each->arguments(), [](const Expr *Argument) {
+               return isa<CXXDefaultArgExpr>(Argument) &&
+                      readsErrorIn(unwrittenPartOf(Argument));
+             });
     });
+  }
+
+  static bool readsErrorIn(const Stmt *Code) {
+    return llvm::any_of(callsIn(Code), [](const CallExpr *Each) {
+      return HostCalls::leadsTo(Each, isErrorQuery);
+    });
+  }
+
+  static bool isErrorQuery(const CallExpr *Call) {
+    return llvm::is_contained({"cudaGetLastError", "cudaPeekAtLastError"},
+                              libraryCallee(Call));
+  }
+
+  static bool declaresGuard(const Stmt *S) {
+    const VarDecl *Local = soleVariableOf(S);
+    const CXXRecordDecl *Class =
+        Local ? Local->getType()->getAsCXXRecordDecl() : nullptr;
+    return Class && Class->hasDefinition() && !isLibraryDecl(Class) &&
+           Class->getDestructor() &&
+           readsErrorIn(Class->getDestructor()->getBody());
   }
 
   /// Goes by the text, as such a macro may be empty in this build.
@@ -70,14 +121,15 @@ private:
     std::optional<Span> Rest = Written.locate(
         {Start, Sources.getExpansionLoc(Function->getBody()->getEndLoc())},
         Start);
-    return !Names.empty() && Rest &&
-           llvm::any_of(Written.tokens(*Rest), [&](const auto &Token) {
+    return Rest && llvm::any_of(Written.tokens(*Rest), [&](const auto &Token) {
              return llvm::is_contained(Names, Token.Text);
            });
   }
 
   std::string CheckingMacros;
   SmallVector<StringRef> Names;
+  std::map<const FunctionDecl *, Readings> Known;
+  llvm::DenseMap<const FunctionDecl *, bool> CallersCheck;
 };
 
 RegisterCheck<UncheckedLaunchCheck>
