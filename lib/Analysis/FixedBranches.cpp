@@ -52,11 +52,18 @@ std::optional<int64_t> FixedBranches::fixedValue(const Expr *E,
   return settledValue(E, Analysis);
 }
 
-/// Whether \p Condition, which controls \p S, never lets a thread get there.
-bool FixedBranches::keepsFrom(const Expr *Condition, const Stmt *S) {
-  const auto *If = dyn_cast_or_null<IfStmt>(Analysis.parentOf(Condition));
-  std::optional<int64_t> Outcome = If ? fixedValue(Condition, 0) : std::nullopt;
+/// Whether \p Condition, which controls \p S, lets no thread get there if it
+/// has this \p Outcome.
+bool FixedBranches::keepsFrom(const Expr *Condition,
+                              std::optional<int64_t> Outcome, const Stmt *S) {
   if (!Outcome || Analysis.isWithin(S, Condition))
+    return false;
+  const Stmt *Owner = Analysis.parentOf(Condition);
+  if (const auto *Choice = dyn_cast_or_null<ConditionalOperator>(Owner))
+    return Analysis.isWithin(S, *Outcome ? Choice->getFalseExpr()
+                                         : Choice->getTrueExpr());
+  const auto *If = dyn_cast_or_null<IfStmt>(Owner);
+  if (!If)
     return false;
   const Stmt *Taken = *Outcome ? If->getThen() : If->getElse();
   if (Analysis.isWithin(S, If))
@@ -69,12 +76,33 @@ bool FixedBranches::keepsFrom(const Expr *Condition, const Stmt *S) {
          Analysis.isWithin(S, Analysis.parentOf(If));
 }
 
+bool FixedBranches::isSkippedBy(const Expr *Call, const Stmt *S) {
+  auto OutcomeOf = [&](const Expr *Condition) {
+    for (const VarDecl *Variable : variablesIn(Condition))
+      if (const auto *Parameter = dyn_cast<ParmVarDecl>(Variable);
+          Parameter && !Analysis.isEverChanged(Parameter))
+        if (std::optional<int64_t> Given =
+                fixedValue(DeviceAnalysis::argumentOf(
+                               Call, Parameter->getFunctionScopeIndex()),
+                           0))
+          return settledValue(Condition, Analysis, {Parameter, *Given});
+    return settledValue(Condition, Analysis);
+  };
+  const FunctionDecl *Function = Analysis.functionOf(S);
+  return Function && !Analysis.hasLabels(Function) &&
+         llvm::any_of(Analysis.controllingConditions(S),
+                      [&](const Expr *Condition) {
+                        return Analysis.functionOf(Condition) == Function &&
+                               keepsFrom(Condition, OutcomeOf(Condition), S);
+                      });
+}
+
 bool FixedBranches::isSwitchedOff(const Stmt *S, unsigned Depth) {
   const FunctionDecl *Function = Analysis.functionOf(S);
   if (!Function || Analysis.hasLabels(Function))
     return false;
   for (const Expr *Condition : Analysis.controllingConditions(S))
-    if (keepsFrom(Condition, S))
+    if (keepsFrom(Condition, fixedValue(Condition, 0), S))
       return true;
   // The entry also ends recursion.
   if (auto [Known, IsNew] = IsNeverEntered.try_emplace(Function);

@@ -356,3 +356,15 @@ __global__ void columns(float *o) {
   }
 }
 }
+
+// A constant of the call rules out the helper's barrier.
+namespace switched_off {
+template <int N> __device__ int reduce(int v) { v += __shfl_xor_sync(~0u, v, 1); if (N > 32) __syncthreads(); return v; }
+__global__ void last_warp(int *p) { if (threadIdx.x < 32) p[threadIdx.x] = reduce<32>(p[threadIdx.x]); __syncthreads(); }
+template <bool Sync> __device__ void step(int *p) { p[threadIdx.x]++; if (Sync) __syncthreads(); }
+__global__ void flag(int *p) { if (threadIdx.x < 7) step<false>(p); __syncthreads(); }
+__device__ void step2(int *p, bool sync) { p[threadIdx.x]++; if (sync) __syncthreads(); }
+__global__ void argument(int *p) { if (p[threadIdx.x] < 7) step2(p, false); step2(p, true); }
+template <int N> __device__ int reduce2(int v) { if (N <= 32) return v + __shfl_xor_sync(~0u, v, 1); __syncthreads(); return v; }
+__global__ void early(int *p) { if (p[threadIdx.x / 32]) p[threadIdx.x] = reduce2<32>(p[threadIdx.x]); __syncthreads(); }
+}

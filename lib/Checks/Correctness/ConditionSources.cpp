@@ -3,6 +3,7 @@
 #include "Analysis/SettledValue.h"
 #include "Analysis/ValueSources.h"
 #include "Checks/Correctness/RoundedGrid.h"
+#include "Edit/Operands.h"
 #include "clang/AST/Expr.h"
 
 using namespace clang;
@@ -189,9 +190,18 @@ static bool callsRounding(const Expr *E) {
 
 bool hasRoundedBound(const Expr *Condition, DeviceAnalysis &Analysis) {
   const auto *Test = dyn_cast<BinaryOperator>(Condition->IgnoreParenImpCasts());
+  // `n * 256` as the bound, or `& ~255` on either side.
+  auto IsInWholeWarps = [&](const Expr *Side) {
+    std::optional<Binary> Step = asBinary(Analysis.definitionOf(Side));
+    return Step && (Step->Opcode == BO_Mul || Step->Opcode == BO_And) &&
+           !settledValue(Side, Analysis) &&
+           settledValue(Step->Right, Analysis).value_or(1) % WarpSize == 0 &&
+           (Side == Test->getRHS() || Step->Opcode == BO_And);
+  };
   return Test && Test->isRelationalOp() &&
-         isLoop(Analysis.parentOf(Condition)) &&
-         hasSource(Test->getRHS(), Analysis, callsRounding);
+         (IsInWholeWarps(Test->getLHS()) || IsInWholeWarps(Test->getRHS()) ||
+          (isLoop(Analysis.parentOf(Condition)) &&
+           hasSource(Test->getRHS(), Analysis, callsRounding)));
 }
 
 bool restsOnHostSizes(const Expr *Condition, DeviceAnalysis &Analysis) {

@@ -1,4 +1,5 @@
 #include "Analysis/BlockAgreement.h"
+#include "Analysis/FixedBranches.h"
 #include "Analysis/Trace/Traces.h"
 #include "Analysis/ValueSources.h"
 #include "Checks/Check.h"
@@ -57,17 +58,31 @@ private:
              llvm::is_contained({"BlockReduce", "BlockScan", "BlockRadixSort"},
                                 Class->getName());
     }
+    return llvm::any_of(
+        collectivesIn(Kind, Callee->getBody(), Depth + 1),
+        [&](const Stmt *Inner) {
+          return !analysis().shared<FixedBranches>().isSkippedBy(Call, Inner);
+        });
+  }
+
+  ArrayRef<const Stmt *> collectivesIn(Collective Kind, const Stmt *Code,
+                                       unsigned Depth) {
     // The entry also ends recursion.
-    auto [Entry, IsNew] = Collectives.try_emplace({Callee, Kind}, false);
-    if (IsNew)
-      Entry->second = has(Kind, Callee->getBody(), Depth + 1);
+    auto [Entry, IsNew] = Collectives.try_emplace({Code, Kind});
+    if (IsNew) {
+      std::vector<const Stmt *> Found;
+      walk(Code, [&](const Stmt *S) {
+        if (isa<CallExpr>(S) && leadsTo(Kind, cast<CallExpr>(S), Depth))
+          Found.push_back(S);
+        return true;
+      });
+      Entry->second = std::move(Found);
+    }
     return Entry->second;
   }
 
-  bool has(Collective Kind, const Stmt *Code, unsigned Depth = 0) {
-    return contains(Code, [&](const Stmt *S) {
-      return isa<CallExpr>(S) && leadsTo(Kind, cast<CallExpr>(S), Depth);
-    });
+  bool has(Collective Kind, const Stmt *Code) {
+    return !collectivesIn(Kind, Code, 0).empty();
   }
 
   bool containsBarrier(const Stmt *Code) {
@@ -321,7 +336,8 @@ private:
                               Text));
   }
 
-  std::map<std::pair<const FunctionDecl *, Collective>, bool> Collectives;
+  std::map<std::pair<const Stmt *, Collective>, std::vector<const Stmt *>>
+      Collectives;
   llvm::DenseMap<const Expr *, Agreement> Agreements;
   llvm::DenseSet<const Expr *> Proven;
 };
