@@ -62,6 +62,53 @@ static bool runsFunctorsOnDevice(const Expr *Call) {
           }));
 }
 
+/// The user's classes that a library's code may meet through \p Call.
+static llvm::SmallSetVector<const CXXRecordDecl *, 8>
+classesHandedOver(const Expr *Call) {
+  llvm::SmallSetVector<const CXXRecordDecl *, 8> Classes;
+  auto Add = [&](QualType Type) {
+    const CXXRecordDecl *Class =
+        Type.isNull()
+            ? nullptr
+            : Type->getPointeeOrArrayElementType()->getAsCXXRecordDecl();
+    if (Class && Class->hasDefinition() && !Class->isLambda())
+      Classes.insert(Class->getDefinition());
+  };
+  for (const Expr *Argument : argumentsOf(Call))
+    Add(Argument->getType());
+  for (size_t Index = 0; Index < Classes.size(); ++Index) {
+    const CXXRecordDecl *Class = Classes[Index];
+    const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Class);
+    if (!isLibraryDecl(Class))
+      for (const CXXBaseSpecifier &Base : Class->bases())
+        Add(Base.getType());
+    else if (Instance)
+      for (const TemplateArgument &Each : Instance->getTemplateArgs().asArray())
+        if (Each.getKind() == TemplateArgument::Type)
+          Add(Each.getAsType());
+  }
+  Classes.remove_if(isLibraryDecl);
+  return Classes;
+}
+
+/// The constexpr operators of each class, whether they are members or not.
+static llvm::DenseMap<const Decl *, SmallVector<const FunctionDecl *>>
+constexprOperators(const SyntaxIndex &Syntax) {
+  llvm::DenseMap<const Decl *, SmallVector<const FunctionDecl *>> ByClass;
+  for (const auto &[Function, Facts] : Syntax.Functions) {
+    if (!Function->isOverloadedOperator() || !Function->isConstexpr())
+      continue;
+    if (const auto *Method = dyn_cast<CXXMethodDecl>(Function))
+      ByClass[Method->getParent()].push_back(Function);
+    else if (const CXXRecordDecl *Class = Function->getParamDecl(0)
+                                              ->getType()
+                                              .getNonReferenceType()
+                                              ->getAsCXXRecordDecl())
+      ByClass[Class->getDefinition()].push_back(Function);
+  }
+  return ByClass;
+}
+
 void CallGraph::markDeviceFunctions() {
   std::vector<const FunctionDecl *> Pending;
   auto Mark = [&](const FunctionDecl *Function) {
@@ -72,17 +119,15 @@ void CallGraph::markDeviceFunctions() {
   for (const auto &[Function, Facts] : Syntax.Functions)
     if (isMarkedForDevice(Function))
       Mark(Function);
+  auto Operators = constexprOperators(Syntax);
+  auto MarkOperators = [&](const Expr *LibraryCall) {
+    if (!Operators.empty())
+      for (const CXXRecordDecl *Class : classesHandedOver(LibraryCall))
+        llvm::for_each(std::exchange(Operators[Class], {}), Mark);
+  };
   for (const auto &[Function, Facts] : Syntax.Functions)
-    for (const Expr *Call :
-         llvm::make_filter_range(Facts.Calls, runsFunctorsOnDevice))
-      for (const Expr *Argument : argumentsOf(Call))
-        if (const CXXRecordDecl *Class =
-                Argument->getType()->getAsCXXRecordDecl();
-            Class && Class->hasDefinition() && !Class->isLambda())
-          for (const CXXMethodDecl *Method : Class->methods())
-            if (Method->getOverloadedOperator() == OO_Call &&
-                Method->isConstexpr())
-              Mark(Method);
+    llvm::for_each(llvm::make_filter_range(Facts.Calls, runsFunctorsOnDevice),
+                   MarkOperators);
   while (!Pending.empty()) {
     const FunctionDecl *Function = Pending.back();
     Pending.pop_back();
@@ -94,7 +139,10 @@ void CallGraph::markDeviceFunctions() {
     for (const Expr *Call : Facts.Calls)
       if (const FunctionDecl *Callee = calleeOf(Call);
           Callee && Callee->hasAttr<CUDADeviceAttr>())
-        Mark(Callee);
+        isLibraryDecl(Callee) ? MarkOperators(Call) : Mark(Callee);
+    for (const FunctionDecl *Other : Facts.UnwrittenCallees)
+      if (Other && Other->hasAttr<CUDADeviceAttr>())
+        Mark(Other);
   }
 }
 

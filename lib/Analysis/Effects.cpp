@@ -90,7 +90,7 @@ private:
     if (const auto *Declaration = dyn_cast<DeclStmt>(S))
       for (const Decl *D : Declaration->decls())
         if (const auto *Variable = dyn_cast<VarDecl>(D))
-          addDestructor(Variable->getType());
+          addVariable(Variable);
     const auto *E = dyn_cast<Expr>(S);
     if (!E)
       return;
@@ -103,14 +103,21 @@ private:
       addCall(E);
     else if (isa<CXXBindTemporaryExpr>(E))
       addDestructor(E->getType());
-    else if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
-      collect(Default->getExpr());
-    else if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(E))
-      collect(Default->getExpr());
-    else if (isa<CXXNewExpr, CXXDeleteExpr, CXXThrowExpr, AtomicExpr,
-                 RecoveryExpr, VAArgExpr>(E) ||
+    else if (const Expr *Unwritten = unwrittenPartOf(E))
+      collect(Unwritten);
+    else if (isa<CXXInheritedCtorInitExpr, CXXNewExpr, CXXDeleteExpr,
+                 CXXThrowExpr, AtomicExpr, RecoveryExpr, VAArgExpr>(E) ||
              (isa<PseudoObjectExpr>(E) && !asLaunchVariable(E)))
       opaque();
+  }
+
+  void addVariable(const VarDecl *Variable) {
+    addDestructor(Variable->getType());
+    // A structured binding may call `get` for each of its names.
+    if (const auto *Whole = dyn_cast<DecompositionDecl>(Variable))
+      for (const BindingDecl *Part : Whole->bindings())
+        if (const VarDecl *Holder = Part->getHoldingVar())
+          collect(Holder->getInit());
   }
 
   void addAssembly(const GCCAsmStmt *Assembly) {

@@ -42,6 +42,17 @@ bool contains(const Stmt *Root,
   return Found;
 }
 
+const Expr *unwrittenPartOf(const Stmt *S) {
+  if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(S))
+    return Argument->getExpr();
+  if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(S))
+    return Member->getExpr();
+  if (const auto *Parts = dyn_cast<CXXParenListInitExpr>(S))
+    return Parts->getArrayFiller();
+  const auto *List = dyn_cast<InitListExpr>(S);
+  return List ? List->getArrayFiller() : nullptr;
+}
+
 const VarDecl *asVariable(const Expr *E) {
   const auto *Name =
       E ? dyn_cast<DeclRefExpr>(E->IgnoreParenImpCasts()) : nullptr;

@@ -30,6 +30,10 @@ void walk(const clang::Stmt *Root,
 bool contains(const clang::Stmt *Root,
               llvm::function_ref<bool(const clang::Stmt *)> Matches);
 
+/// What \p S evaluates though it is written elsewhere, and `walk` leaves out: a
+/// default argument, a member's initializer, or the rest of an array.
+const clang::Expr *unwrittenPartOf(const clang::Stmt *S);
+
 /// The variable that \p E names, through parentheses and implicit casts.
 const clang::VarDecl *asVariable(const clang::Expr *E);
 

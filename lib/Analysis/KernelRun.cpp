@@ -133,8 +133,14 @@ Poly KernelRun::dispatch(const Stmt *S) {
         [&] { return statement(If->getThen()); },
         [&] { return statement(If->getElse()); });
   }
-  if (isLoop(S))
-    return loop(S);
+  if (isLoop(S)) {
+    size_t Outer = SlotOwners.size();
+    Poly GoesOn = loop(S);
+    // Each later loop would look at the variables that end with this one.
+    if (Outer < Current.size())
+      std::fill(Current.begin() + ssize_t(Outer), Current.end(), nullptr);
+    return GoesOn;
+  }
   if (const auto *Switch = dyn_cast<SwitchStmt>(S))
     return switchStatement(Switch);
   if (isa<BreakStmt, ContinueStmt, ReturnStmt>(S)) {

@@ -123,8 +123,14 @@ void SyntaxIndex::addTree(const Stmt *Root, const FunctionDecl *Owner) {
 void SyntaxIndex::note(const Stmt *S, Function &Owner) {
   if (const auto *Name = dyn_cast<DeclRefExpr>(S)) {
     Uses[Name->getDecl()->getCanonicalDecl()].push_back(Name);
+    if (const auto *Named = dyn_cast<FunctionDecl>(Name->getDecl());
+        Named && Named->isConstexpr())
+      Owner.UnwrittenCallees.push_back(Named);
   } else if (isa<CallExpr, CXXConstructExpr>(S)) {
     Owner.Calls.push_back(cast<Expr>(S));
+    if (const auto *Made = dyn_cast<CXXConstructExpr>(S))
+      Owner.UnwrittenCallees.push_back(
+          Made->getConstructor()->getInheritedConstructor().getConstructor());
   } else if (const auto *Lambda = dyn_cast<LambdaExpr>(S)) {
     PendingDecls.push_back(Lambda->getLambdaClass());
     Owner.Lambdas.push_back(Lambda->getCallOperator());
@@ -136,11 +142,13 @@ void SyntaxIndex::note(const Stmt *S, Function &Owner) {
       Declarations[Local] = S;
       if (isa<CXXRecordDecl>(Local))
         PendingDecls.push_back(Local);
+      else if (const auto *Variable = dyn_cast<VarDecl>(Local))
+        if (const auto *Class = Variable->getType()->getAsCXXRecordDecl();
+            Class && Class->hasDefinition())
+          Owner.UnwrittenCallees.push_back(Class->getDestructor());
     }
-  } else if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(S)) {
-    PendingDefaults.push_back(Argument->getExpr());
-  } else if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(S)) {
-    PendingDefaults.push_back(Member->getExpr());
+  } else if (const Expr *Unwritten = unwrittenPartOf(S)) {
+    PendingDefaults.push_back(Unwritten);
   } else if (isa<LabelStmt>(S)) {
     Owner.HasLabels = true;
   }

@@ -35,6 +35,9 @@ public:
     std::vector<const clang::Expr *> Calls;
     /// The call operators of its lambdas.
     std::vector<const clang::FunctionDecl *> Lambdas;
+    /// What may run with no call in the text: a destructor, an inherited
+    /// constructor, or a constexpr function through its address. May hold null.
+    std::vector<const clang::FunctionDecl *> UnwrittenCallees;
     bool HasLabels = false;
   };
 

@@ -101,14 +101,14 @@ std::string BuildDependence::inNode(const Stmt *S) {
   if (const auto *Declaration = dyn_cast<DeclStmt>(S))
     for (const Decl *D : Declaration->decls())
       if (const auto *Variable = dyn_cast<VarDecl>(D))
-        if (std::string Found = inType(Variable->getType(), D->getLocation());
+        if (std::string Found = inObject(Variable->getType(), D->getLocation());
             !Found.empty())
           return Found;
   const auto *E = dyn_cast<Expr>(S);
   if (!E || E->getType().isNull())
     return "";
   if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(E))
-    return inType(Size->getTypeOfArgument(), E->getExprLoc());
+    return inObject(Size->getTypeOfArgument(), E->getExprLoc());
   if (E->getType()->getAs<SubstTemplateTypeParmType>() ||
       (NeedsValues && isa<SubstNonTypeTemplateParmExpr>(E)))
     if (std::string Found = inCallersOf(Unit.analysis().functionOf(E));
@@ -161,6 +161,18 @@ std::string BuildDependence::inType(QualType Type, SourceLocation Use) {
     if (std::string Found = inUse(Named, Use); !Found.empty())
       return Found;
   return "";
+}
+
+/// A class may have other fields, or a destructor.
+std::string BuildDependence::inObject(QualType Type, SourceLocation Use) {
+  const RecordDecl *Class = Type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  Class = Class ? Class->getDefinition() : nullptr;
+  std::optional<Span> Text =
+      Class ? fileTextOf(Class->getBraceRange(), Unit) : std::nullopt;
+  if (Text && Unit.written().isUserFile(Text->File) &&
+      Unit.reach().Unread.hasBranchIn(*Text))
+    return asOthersDefine(Class->getNameAsString());
+  return inType(Type, Use);
 }
 
 /// A template's arguments come from its calls.
@@ -221,6 +233,12 @@ std::string BuildDependence::inUse(const NamedDecl *D, SourceLocation Use) {
   if (Unread.dependsOnBuild(D->getLocation(), Use) &&
       (!isa<FunctionDecl, FieldDecl>(D) || Unread.isDeclaredTwice(D)))
     return asOthersDefine(D->getNameAsString());
+  const auto *Instance =
+      dyn_cast<ClassTemplateSpecializationDecl>(D->getDeclContext());
+  if ((isa<FunctionDecl>(D) && Unread.mayHaveRival(D, Use)) ||
+      (Instance &&
+       Unread.mayHaveRival(Instance->getSpecializedTemplate(), Use)))
+    return asOthersDefine(D->getNameAsString());
   if (Depth > MaxNesting ||
       Unit.reach().Definitions.isInChosenHeader(D->getLocation(), Use))
     return asOthersDefine(D->getNameAsString());
@@ -262,6 +280,11 @@ std::string BuildDependence::inEnumerator(const EnumConstantDecl *Enumerator) {
 
 std::string BuildDependence::inVariable(const VarDecl *Variable) {
   EditReach &Reach = Unit.reach();
+  if (Variable->hasAttr<CUDASharedAttr>())
+    if (std::string Found =
+            inObject(Variable->getType(), Variable->getLocation());
+        !Found.empty())
+      return Found;
   bool NeedsInitializer =
       NeedsValues || Variable->getType()->getContainedDeducedType();
   if (std::string Found =

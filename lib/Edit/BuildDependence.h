@@ -29,6 +29,7 @@ private:
   std::string inText(clang::SourceRange Range);
   std::string inNode(const clang::Stmt *S);
   std::string inType(clang::QualType Type, clang::SourceLocation Use);
+  std::string inObject(clang::QualType Type, clang::SourceLocation Use);
   std::string inCallersOf(const clang::FunctionDecl *Function);
   std::string inCall(const clang::Expr *Call);
   std::string inUse(const clang::NamedDecl *D, clang::SourceLocation Use);

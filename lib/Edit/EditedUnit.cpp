@@ -32,13 +32,23 @@ const FunctionNames &EditedUnit::namesIn(const FunctionDecl *Function) {
   return Names.try_emplace(Function, Function, *Written).first->second;
 }
 
-bool EditedUnit::claimName(StringRef Name, const FunctionDecl *Function,
-                           SourceLocation Owner) {
-  std::pair Text(
-      Written->spelling(Owner),
-      Written->spelling(context().getSourceManager().getFileLoc(Owner)));
-  return Claims.try_emplace({Function->getEndLoc(), Name.str()}, Text)
-             .first->second == Text;
+std::string EditedUnit::claimName(StringRef Wanted,
+                                  const FunctionDecl *Function,
+                                  SourceLocation Owner,
+                                  llvm::function_ref<bool(StringRef)> IsFree) {
+  ClaimedNames &Claims = ClaimsByFunction[Function->getEndLoc()];
+  Span Text = Written->spelling(Owner),
+       Use = Written->spelling(context().getSourceManager().getFileLoc(Owner));
+  std::string &Name =
+      Claims
+          .ByOwner[{Wanted.str(), Text.File, Text.Begin, Use.File, Use.Begin}];
+  if (!Name.empty() && IsFree(Name))
+    return Name;
+  unsigned &Tried = Claims.Tries[Wanted];
+  do
+    Name = ++Tried == 1 ? Wanted.str() : (Wanted + Twine(Tried)).str();
+  while (!IsFree(Name) || !Claims.Taken.insert(Name).second);
+  return Name;
 }
 
 } // namespace warplint

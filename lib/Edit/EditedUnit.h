@@ -30,10 +30,12 @@ public:
   /// The canonical path of a file.
   const std::string &pathOf(clang::FileID File);
   const FunctionNames &namesIn(const clang::FunctionDecl *Function);
-  /// Keeps \p Name for the fix at \p Owner, in all instances of \p Function.
-  /// Fails if another fix has it. Each use of a macro is another owner.
-  bool claimName(llvm::StringRef Name, const clang::FunctionDecl *Function,
-                 clang::SourceLocation Owner);
+  /// Keeps \p Wanted, or else that with a number, for the fix at \p Owner in
+  /// all instances of \p Function. Each use of a macro is another owner.
+  std::string claimName(llvm::StringRef Wanted,
+                        const clang::FunctionDecl *Function,
+                        clang::SourceLocation Owner,
+                        llvm::function_ref<bool(llvm::StringRef)> IsFree);
 
 private:
   clang::Preprocessor *PP = nullptr;
@@ -43,8 +45,16 @@ private:
   std::unique_ptr<EditReach> Reach;
   std::map<clang::FileID, std::string> Paths;
   std::map<const clang::FunctionDecl *, FunctionNames> Names;
-  std::map<std::pair<clang::SourceLocation, std::string>, std::pair<Span, Span>>
-      Claims;
+  struct ClaimedNames {
+    llvm::StringSet<> Taken;
+    llvm::StringMap<unsigned> Tries;
+    /// By the wanted name, where the owner is spelled, and where it is used.
+    std::map<std::tuple<std::string, clang::FileID, unsigned, clang::FileID,
+                        unsigned>,
+             std::string>
+        ByOwner;
+  };
+  std::map<clang::SourceLocation, ClaimedNames> ClaimsByFunction;
 };
 
 } // namespace warplint

@@ -139,13 +139,9 @@ std::string unusedName(StringRef Wanted, const FunctionDecl *Function,
     return !Names.Declared.contains(Name) && !Names.Used.contains(Name) &&
            !wasEverMacro(Name, Unit) &&
            !Unit.reach().Definitions.mentions(Name) &&
-           !isTemplateParameter(Name, Innermost) &&
-           Unit.claimName(Name, Function, Owner);
+           !isTemplateParameter(Name, Innermost);
   };
-  std::string Name = Wanted.str();
-  for (unsigned Number = 2; !IsFree(Name); ++Number)
-    Name = (Wanted + Twine(Number)).str();
-  return Name;
+  return Unit.claimName(Wanted, Function, Owner, IsFree);
 }
 
 /// An overload for a class, such as `min(float3, float3)`, takes no call away

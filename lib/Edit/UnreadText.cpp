@@ -13,6 +13,21 @@ static bool mayWrite(ArrayRef<RawToken> Tokens, size_t Name) {
          (After != "&" && mayAssign(After));
 }
 
+static bool mayDeclare(ArrayRef<RawToken> Tokens, size_t Name) {
+  if (Name == 0 || Name + 1 == Tokens.size())
+    return false;
+  StringRef After = Tokens[Name + 1].Text;
+  // A function may return a pointer or a reference.
+  size_t Type = Name - 1;
+  Type -= Type > 0 && llvm::is_contained({"*", "&"}, Tokens[Type].Text) &&
+          !Tokens[Type].StartsLine &&
+          (Tokens[Type].Where.End == Tokens[Name].Where.Begin ||
+           Tokens[Type].Where.Begin == Tokens[Type - 1].Where.End);
+  return (After == "(" || After == "<") && Tokens[Type].Text != "return" &&
+         Tokens[Type].Text != "else" &&
+         (Tokens[Type].Kind == tok::raw_identifier || Tokens[Type].Text == ">");
+}
+
 UnreadText::Mentions UnreadText::findMentions(FileID File) const {
   unsigned Size = Unit.context().getSourceManager().getFileIDSize(File);
   std::vector<RawToken> Tokens = Unit.written().tokens({File, 0, Size});
@@ -25,7 +40,8 @@ UnreadText::Mentions UnreadText::findMentions(FileID File) const {
     if (Token.StartsLine)
       Macro = {};
     if (Token.Kind == tok::raw_identifier)
-      Found[Token.Text].push_back({Token.Where, Macro, mayWrite(Tokens, I)});
+      Found[Token.Text].push_back(
+          {Token.Where, Macro, mayWrite(Tokens, I), mayDeclare(Tokens, I)});
     if (Token.Kind != tok::hash || !Token.StartsLine || I + 2 >= Tokens.size())
       continue;
     if (Tokens[++I].Text == "define")
@@ -169,6 +185,25 @@ bool UnreadText::isDeclaredTwice(const NamedDecl *D) {
                         return isHiddenFrom(Other.Where, Where) &&
                                isHiddenFrom(Where, Other.Where);
                       });
+}
+
+bool UnreadText::mayHaveRival(const NamedDecl *D, SourceLocation Use) {
+  if (D->getLocation().isInvalid() || !D->getIdentifier())
+    return false;
+  const SourceManager &Sources = Unit.context().getSourceManager();
+  Span Own = Unit.written().spelling(Sources.getFileLoc(D->getLocation())),
+       Used = Unit.written().spelling(Sources.getExpansionLoc(Use));
+  return llvm::any_of(std::array{Own.File, Used.File}, [&](FileID File) {
+    if (!Unit.written().isUserFile(File))
+      return false;
+    auto [Rivals, IsNew] = ConditionalDeclarations.try_emplace({D, File});
+    if (IsNew)
+      for (const Mention &Other : mentionsOf(D->getName(), File))
+        if (Other.MayDeclare && isHiddenFrom(Other.Where, Own))
+          Rivals->second.push_back(Other.Where);
+    return llvm::any_of(Rivals->second,
+                        [&](Span Rival) { return isHiddenFrom(Rival, Used); });
+  });
 }
 
 } // namespace warplint

@@ -20,6 +20,8 @@ public:
     llvm::StringRef Macro;
     /// It stands beside an assignment, an increment or an `&`.
     bool MayWrite;
+    /// It stands as in `int name(`, or in `struct name<`.
+    bool MayDeclare;
   };
   /// Where the text of \p File has the word \p Name, in order.
   llvm::ArrayRef<Mention> mentionsOf(llvm::StringRef Name, clang::FileID File);
@@ -46,6 +48,9 @@ public:
   bool hasUnreadUse(const clang::VarDecl *Local);
   /// Whether the file of \p D also names it in a branch that excludes \p D.
   bool isDeclaredTwice(const clang::NamedDecl *D);
+  /// Whether a branch that holds neither \p D nor \p Use may declare an
+  /// overload or a specialization of it.
+  bool mayHaveRival(const clang::NamedDecl *D, clang::SourceLocation Use);
 
 private:
   using Mentions = llvm::StringMap<std::vector<Mention>>;
@@ -55,6 +60,9 @@ private:
   std::map<clang::FileID, Mentions> MentionsByFile;
   std::map<clang::FileID, Directives> DirectivesByFile;
   llvm::DenseMap<const clang::VarDecl *, bool> UnreadWrites;
+  std::map<std::pair<const clang::NamedDecl *, clang::FileID>,
+           std::vector<Span>>
+      ConditionalDeclarations;
 };
 
 } // namespace warplint

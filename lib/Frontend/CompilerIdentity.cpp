@@ -38,6 +38,13 @@ bool isPartOfCccl(StringRef Path) {
          Path.contains("/thrust/detail/config/");
 }
 
+bool isNewInGcc14(StringRef Builtin) {
+  return Builtin.consume_front("__builtin_") &&
+         (Builtin.starts_with("addc") || Builtin.starts_with("subc") ||
+          Builtin.starts_with("stdc_") ||
+          llvm::is_contained({"clzg", "ctzg", "popcountg"}, Builtin));
+}
+
 class IdentitySwitch final : public PPCallbacks {
 public:
   IdentitySwitch(Preprocessor &PP, const ParseSettings &Settings,
@@ -158,7 +165,8 @@ void IdentitySwitch::hideClangBuiltins(SourceLocation Test) {
   auto [File, Offset] = SM.getDecomposedLoc(Test);
   StringRef Line = SM.getBufferData(File).substr(Offset).split('\n').first;
   for (const SourceToken &Word : tokensOf(Line))
-    if (isUnknownToGcc(Word.Text))
+    if (isUnknownToGcc(Word.Text) ||
+        (isNewInGcc14(Word.Text) && !isDefined("__warplint_gcc_14")))
       if (IdentifierInfo *Name = identifier(PP, Word.Text);
           Name->getBuiltinID()) {
         HiddenBuiltins.emplace_back(Name, Name->getBuiltinID());
@@ -204,12 +212,13 @@ void IdentitySwitch::define(IdentifierInfo *Name, const MacroInfo *As,
 
 bool isUnknownToGcc(StringRef Builtin) {
   static constexpr llvm::StringLiteral Families[] = {
-      "align_",       "allow_",       "annotation",    "bitreverse",
-      "canonicalize", "debugtrap",    "dump_struct",   "elementwise_",
-      "flt_rounds",   "is_aligned",   "masked_",       "matrix_",
-      "nondeter",     "nontemporal_", "readcycle",     "readsteady",
-      "reduce_",      "rotate",       "unpredictable", "verbose_trap",
-      "char_memchr",  "FILE_NAME",    "COLUMN",        "assume_separate"};
+      "align_",         "allow_",       "annotation",    "bitreverse",
+      "canonicalize",   "debugtrap",    "dump_struct",   "elementwise_",
+      "flt_rounds",     "is_aligned",   "masked_",       "matrix_",
+      "nondeter",       "nontemporal_", "readcycle",     "readsteady",
+      "reduce_",        "rotate",       "unpredictable", "verbose_trap",
+      "char_memchr",    "isfpclass",    "FILE_NAME",     "COLUMN",
+      "assume_separate"};
   if (Builtin.starts_with("__nvvm_"))
     return true;
   return Builtin.consume_front("__builtin_") &&

@@ -41,6 +41,8 @@ public:
   void cure(const ParseError &Error);
   void cureShared(const VarDecl &Variable, const ParseError &Error);
   void repeatSides(const ParseError &Error, ArrayRef<OutlineEntry> Entries);
+  void convertBuiltIn(SourceLocation Where);
+  void befriendKernel(const ParseError &Error, ArrayRef<OutlineEntry> Entries);
   void mergeSides(const FunctionDecl &Function);
 
   std::vector<Repair> Repairs;
@@ -113,6 +115,8 @@ void RepairFinder::cure(const ParseError &Error) {
     return postponeShared(Error.Where);
   case diag::err_decomp_decl_wrong_number_bindings:
   case diag::err_typecheck_invalid_operands:
+  case diag::err_typecheck_cond_incompatible_operands:
+  case diag::err_typecheck_nonviable_condition:
   case diag::err_ovl_no_viable_function_in_call:
     return convertBuiltIn(Error);
   case diag::err_found_in_dependent_base:
@@ -122,7 +126,7 @@ void RepairFinder::cure(const ParseError &Error) {
     if (llvm::is_contained({"malloc", "free"}, Text.tokenAt(Error.Where)) &&
         !Text.isQualified(Error.Where))
       add(Error.Where, " ::");
-    return;
+    return convertBuiltIn(Error);
   case diag::err_ovl_ambiguous_oper_binary:
     return namePair(Error);
   default:
@@ -133,18 +137,21 @@ void RepairFinder::cure(const ParseError &Error) {
 /// Where threadIdx or its kin must have nvcc's type: in a structured binding,
 /// or as an operand from which a template deduces one.
 void RepairFinder::convertBuiltIn(const ParseError &Error) {
-  auto Convert = [&](SourceLocation Where) {
-    StringRef Name = Where.isValid() ? Text.tokenAt(Where) : "";
-    if (llvm::is_contained(BuiltInVectors, Name) &&
-        !StringRef(Name.end()).ltrim().starts_with("."))
-      add(Where, Name.ends_with("Dim") ? "(const dim3 &)" : "(const uint3 &)");
-  };
-  llvm::for_each(Error.Operands, Convert);
+  for (SourceLocation Operand : Error.Operands)
+    convertBuiltIn(Operand);
   for (StringRef Name : BuiltInVectors)
     if (Error.Id == diag::err_ovl_no_viable_function_in_call ||
+        Error.Id == diag::err_ovl_ambiguous_call ||
         (Error.Id == diag::err_decomp_decl_wrong_number_bindings &&
          StringRef(Error.Message).contains(("__cuda_builtin_" + Name).str())))
-      Convert(Text.findName(Error.Where, Name));
+      convertBuiltIn(Text.findName(Error.Where, Name));
+}
+
+void RepairFinder::convertBuiltIn(SourceLocation Where) {
+  StringRef Name = Where.isValid() ? Text.tokenAt(Where) : "";
+  if (llvm::is_contained(BuiltInVectors, Name) &&
+      !StringRef(Name.end()).ltrim().starts_with("."))
+    add(Where, Name.ends_with("Dim") ? "(const dim3 &)" : "(const uint3 &)");
 }
 
 /// For `Void + n` and `Void += n`. In a template or a macro, the same text may
@@ -237,6 +244,21 @@ void RepairFinder::repeatSides(const ParseError &Error,
   }
 }
 
+/// For nvcc, a friend declaration need not repeat __global__.
+void RepairFinder::befriendKernel(const ParseError &Error,
+                                  ArrayRef<OutlineEntry> Entries) {
+  SourceLocation Where = SM.getSpellingLoc(Error.Where);
+  auto [File, Offset] = SM.getDecomposedLoc(Where);
+  StringRef Before = SM.getBufferData(File).take_front(Offset).rtrim();
+  if (Before.consume_back("void") && Before.rtrim().ends_with("friend") &&
+      llvm::any_of(Entries, [&](const OutlineEntry &Entry) {
+        return Entry.Declaration->hasAttr<CUDAGlobalAttr>() &&
+               llvm::is_contained(Error.Notes,
+                                  Entry.Declaration->getLocation());
+      }))
+    add(Where, "__global__ ");
+}
+
 /// nvcc joins the sides that a function's declarations name, where Clang sees
 /// two functions.
 void RepairFinder::mergeSides(const FunctionDecl &Function) {
@@ -244,6 +266,12 @@ void RepairFinder::mergeSides(const FunctionDecl &Function) {
     bool Device = isMarked<CUDADeviceAttr>(F);
     return std::pair(Device, !Device || isMarked<CUDAHostAttr>(F));
   };
+  // A destructor has no overloads, so its last declaration decides.
+  if (const FunctionDecl *First = Function.getPreviousDecl();
+      First && isa<CXXDestructorDecl>(Function) && Sides(*First).first &&
+      llvm::none_of(Function.specific_attrs<CUDADeviceAttr>(),
+                    [](const Attr *A) { return !A->isInherited(); }))
+    return markForBothSides(Function);
   if (Function.hasAttr<CUDAGlobalAttr>() || Function.getPreviousDecl() ||
       Function.getTemplateSpecializationKind() != TSK_Undeclared ||
       Function.getDeclContext()->isFunctionOrMethod())
@@ -275,6 +303,9 @@ std::vector<Repair> findRepairs(const Parse &Parsed, SourceFiles &Files) {
       ByPlace[Error.Where] = &Error;
     if (Error.isUnmatchedRedeclaration())
       Finder.repeatSides(Error, Entries);
+    if (Error.Id == diag::err_cuda_ovl_target ||
+        Error.Id == diag::err_function_template_spec_no_match)
+      Finder.befriendKernel(Error, Entries);
     Finder.cure(Error);
   }
   auto CureShared = [&](VarDecl &Variable) {
@@ -284,6 +315,15 @@ std::vector<Repair> findRepairs(const Parse &Parsed, SourceFiles &Files) {
   };
   if (!ByPlace.empty())
     VariableVisitor(CureShared).TraverseAST(Parsed.context());
+  // Only in nvcc's type can a copy of threadIdx be changed.
+  auto CureCopy = [&](VarDecl &Variable) {
+    if (Variable.getType()->getContainedAutoType() && Variable.hasInit())
+      Finder.convertBuiltIn(Variable.getInit()->getBeginLoc());
+  };
+  if (llvm::any_of(Parsed.log().Errors, [](const ParseError &Error) {
+        return Error.Id == diag::err_no_accessor_for_property;
+      }))
+    VariableVisitor(CureCopy).TraverseAST(Parsed.context());
   for (const OutlineEntry &Entry : Entries)
     if (const auto *Function = dyn_cast<FunctionDecl>(Entry.Declaration))
       Finder.mergeSides(*Function);

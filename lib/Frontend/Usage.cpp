@@ -1,5 +1,6 @@
 #include "Frontend/Usage.h"
 #include "Analysis/Builtins.h"
+#include "Analysis/Expressions.h"
 #include "Frontend/Opening.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -147,10 +148,10 @@ void Marker::visit(const Stmt *S) {
     for (const NamedDecl *Candidate : Overloads->decls())
       if (const auto *Function = dyn_cast<FunctionDecl>(Candidate))
         reach(Function);
-  } else if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(S)) {
-    Pending.push_back(Default->getExpr());
-  } else if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(S)) {
-    Pending.push_back(Default->getExpr());
+  } else if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(S)) {
+    reach(Inherited->getConstructor());
+  } else if (const Expr *Unwritten = unwrittenPartOf(S)) {
+    Pending.push_back(Unwritten);
   }
 }
 

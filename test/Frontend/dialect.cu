@@ -125,6 +125,31 @@ __global__ void sloppy(__restrict__ Word *o, void *p, const void *q, double d) {
   // CHECK: dialect.cu:[[@LINE-1]]:{{.*}}mul24]
 }
 
+namespace builtins {
+__global__ void changed_copy(int *x) { auto p = threadIdx; p.x += blockIdx.x * blockDim.x; x[p.x] = 0; }
+__device__ int flat(const dim3 &d) { return d.x * d.y; }
+__device__ int flat(const uint3 &u) { return u.x + u.y; }
+__global__ void overloads(int *x) { x[flat(threadIdx)] = flat(blockDim); }
+struct Index { int i; __device__ Index(uint3 u) : i(u.x) {} };
+__global__ void converted(int *x) { Index i = threadIdx; x[i.i] = 0; }
+__global__ void chosen(int *x, int n) { uint3 t = n ? threadIdx : blockIdx; x[t.x] = 0; }
+}
+
+namespace specifiers {
+template <class T> struct Guard { T *v; __host__ __device__ ~Guard(); };
+template <class T> Guard<T>::~Guard() { *v = 0; }
+__global__ void destructor(float *x) { Guard<float> g{x + threadIdx.x}; }
+
+template <class T> __global__ void fill(T *x);
+class Grid { float v; template <class T> friend void fill(T *x); };
+template <class T> __global__ void fill(T *x) { x[threadIdx.x] = 0; }
+template __global__ void fill(float *);
+
+template <class T> __global__ void copy(T *x);
+template <class T> class Matrix { friend void copy<T>(T *x); };
+Matrix<float> m;
+}
+
 void launch(int *o, int n) {
   // clang-format off
   templates<int> << <min(n, 4), 32 >> > (o);

@@ -288,18 +288,33 @@ private:
   /// Threads may read a flag at different times while the kernel sets it.
   bool mayFollowFlag(const Stmt *Code, const Trace &Run) const {
     llvm::SmallDenseSet<const Decl *> Written;
+    std::set<std::pair<const Object *, uint64_t>> Reached;
+    auto BufferOf = [](const Event &E) {
+      return std::pair(E.Address.Base,
+                       E.Address.Base ? 0 : E.Address[0].Unknown);
+    };
     llvm::SmallDenseSet<const Expr *> Flags;
     for (const Event &E : Run.Events)
-      if (E.writes())
+      if (E.writes()) {
         Written.insert(arrayOf(E.Code));
+        Reached.insert(BufferOf(E));
+      }
     for (const Event &E : Run.Events)
-      if (E.Is == Event::Read && Written.contains(arrayOf(E.Code)))
+      if (E.Is == Event::Read &&
+          (Written.contains(arrayOf(E.Code)) || Reached.count(BufferOf(E))))
         Flags.insert(E.Code);
-    return llvm::any_of(
-        analysis().controllingConditions(Code), [&](const Expr *Condition) {
-          return hasSource(Condition, analysis(),
-                           [&](const Expr *E) { return Flags.contains(E); });
-        });
+    auto MayBeFlag = [&](const Expr *E) {
+      const VarDecl *Named = asVariable(E);
+      return Flags.contains(E) ||
+             (Named && Named->hasAttr<CUDADeviceAttr>() &&
+              !Named->hasAttr<CUDAConstantAttr>() &&
+              analysis().isChangedIn(Named, Run.Of->Kernel->getBody())) ||
+             (isa<CallExpr>(E) && analysis().effectsOf(E).ReadsMemory);
+    };
+    return llvm::any_of(analysis().controllingConditions(Code),
+                        [&](const Expr *Condition) {
+                          return hasSource(Condition, analysis(), MayBeFlag);
+                        });
   }
 
   FixBuilder barrierBefore(const Stmt *Statement, const Trace &Run) {

@@ -31,6 +31,13 @@ void CoalescingFixes::offer(Report &Found, Cause Why,
       Found.fix(Fix);
 }
 
+namespace {
+struct AlignmentHints {
+  explicit AlignmentHints(DeviceAnalysis &) {}
+  llvm::DenseMap<const FunctionDecl *, bool> ByFunction;
+};
+} // namespace
+
 bool hasAlignedPath(const Stmt *Access, const FunctionDecl *Root,
                     DeviceAnalysis &Analysis) {
   auto TestsAlignment = [](const Stmt *S) {
@@ -50,11 +57,16 @@ bool hasAlignedPath(const Stmt *Access, const FunctionDecl *Root,
                (If->getElse() && Analysis.isWithin(Access, If->getElse()) &&
                 contains(If->getThen(), IsWideAccess))))
       return true;
-  return contains(outermostFunction(Root)->getBody(), [](const Stmt *S) {
-    const auto *Call = dyn_cast<CallExpr>(S);
-    return Call &&
-           Call->getBuiltinCallee() == Builtin::BI__builtin_assume_aligned;
-  });
+  auto [Entry, IsNew] =
+      Analysis.shared<AlignmentHints>().ByFunction.try_emplace(Root);
+  if (IsNew)
+    Entry->second =
+        contains(outermostFunction(Root)->getBody(), [](const Stmt *S) {
+          const auto *Call = dyn_cast<CallExpr>(S);
+          return Call && Call->getBuiltinCallee() ==
+                             Builtin::BI__builtin_assume_aligned;
+        });
+  return Entry->second;
 }
 
 } // namespace warplint

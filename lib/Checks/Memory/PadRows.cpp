@@ -1,7 +1,9 @@
 #include "Checks/Memory/PadRows.h"
 #include "Analysis/LibraryFunctions.h"
+#include "Analysis/ValueSources.h"
 #include "Edit/EditReach.h"
 #include "Edit/EditedUnit.h"
+#include "Edit/Operands.h"
 #include "Support/Tokens.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
@@ -200,6 +202,15 @@ private:
       return true;
     // Greater bounds than this come from the largest block, not from the code.
     if (Analysis.isInRange(Column, -int64_t(WarpSize), MaxBlockThreads / 2))
+      return true;
+    if (hasSource(Column, Analysis, [&](const Expr *E) {
+          const auto *Step =
+              dyn_cast_or_null<BinaryOperator>(warplint::userOf(E, Analysis));
+          return Step &&
+                 (Step->getOpcode() == BO_Mul ||
+                  Step->getOpcode() == BO_AddAssign) &&
+                 constantValue(E, Context) >= Length;
+        }))
       return true;
     auto Any = [](const WarpAccess &) { return true; };
     return llvm::any_of(

@@ -39,6 +39,9 @@
 #else
 #define __warplint_other___GNUC__ 12
 #endif
+#if __warplint_other___GNUC__ >= 14
+#define __warplint_gcc_14
+#endif
 #define __warplint_other___GNUG__ __GNUC__
 #endif
 
