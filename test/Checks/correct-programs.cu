@@ -368,3 +368,35 @@ __global__ void argument(int *p) { if (p[threadIdx.x] < 7) step2(p, false); step
 template <int N> __device__ int reduce2(int v) { if (N <= 32) return v + __shfl_xor_sync(~0u, v, 1); __syncthreads(); return v; }
 __global__ void early(int *p) { if (p[threadIdx.x / 32]) p[threadIdx.x] = reduce2<32>(p[threadIdx.x]); __syncthreads(); }
 }
+
+// The extra threads are there to store a filler, or read a buffer of whole blocks.
+namespace padding {
+__global__ void pad(const float *in, float *out, int w, int ld) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x;
+  out[blockIdx.y * ld + x] = x < w ? in[blockIdx.y * w + x] : 0.f;
+}
+void padRows(const float *in, float *out, int w, int h) {
+  int blocks = (w + 127) / 128, ld = blocks * 128;
+  pad<<<dim3(blocks, h), 128>>>(in, out, w, ld);
+}
+__global__ void sentinels(const int *in, int *keys, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  keys[i] = i < n ? in[i] : 0x7fffffff;
+}
+void padKeys(const int *in, int *keys, int n) { sentinels<<<(n + 255) / 256, 256>>>(in, keys, n); }
+__global__ void ell(const float *val, float *y, int rows, int ld, int width) {
+  int r = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = 0;
+  for (int j = 0; j < width; ++j) sum += val[j * ld + r];
+  if (r < rows) y[r] = sum;
+}
+void run(int rows, int width) {
+  int blocks = (rows + 127) / 128, ld = blocks * 128;
+  float *val, *y;
+  cudaMalloc(&val, sizeof(float) * ld * width);
+  cudaMalloc(&y, sizeof(float) * rows);
+  cudaMemset(val, 0, sizeof(float) * ld * width);
+  ell<<<blocks, 128>>>(val, y, rows, ld, width);
+  cudaFree(val), cudaFree(y);
+}
+}

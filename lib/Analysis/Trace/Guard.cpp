@@ -1,4 +1,5 @@
 #include "Analysis/Trace/Guard.h"
+#include "clang/AST/Expr.h"
 
 using namespace clang;
 
@@ -160,12 +161,21 @@ static std::optional<bool> grows(const Value &A, const Value &B,
   return std::nullopt;
 }
 
+/// As in `(a > b) == ascending`, which selects no one thread.
+static bool comparesTruths(const Expr *Code) {
+  const auto *Test = dyn_cast_or_null<BinaryOperator>(Code);
+  return Test && Test->isEqualityOp() &&
+         Test->getLHS()->IgnoreParenImpCasts()->getType()->isBooleanType() &&
+         Test->getRHS()->IgnoreParenImpCasts()->getType()->isBooleanType();
+}
+
 static void classifyVarying(Fact &Test, const Value &A, const Value &B,
                             const Value &Gap, const Threads &Active) {
   Test.IfTrue = Test.IfFalse = Passing::Few;
   if (Test.Sources & FromUnknown)
     return;
-  if (!(Test.Sources & FromThread)) {
+  if (!(Test.Sources & FromThread) ||
+      ((Test.Sources & FromData) && comparesTruths(Test.Code))) {
     Test.IfTrue = Test.IfFalse = Passing::ByData;
     return;
   }

@@ -1,5 +1,7 @@
+#include "Analysis/Recurrences.h"
 #include "Analysis/Trace/Machine.h"
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -9,6 +11,13 @@ namespace warplint::trace {
 constexpr unsigned MaxRounds = 300, MaxLaunchingRounds = 3;
 /// The work that a loop gets if it only computes.
 constexpr int64_t PlainLoopWork = 12'000;
+
+static bool hasBarrier(const Stmt *Loop) {
+  return contains(Loop, [](const Stmt *S) {
+    return isa<CallExpr>(S) &&
+           collectiveOf(cast<CallExpr>(S)) == Collective::Block;
+  });
+}
 
 void Machine::runRound(const Stmt *Loop, bool IsSummary, Jumps &Exits) {
   const auto *For = dyn_cast<ForStmt>(Loop);
@@ -106,6 +115,67 @@ void Machine::summarize(const Stmt *Loop, size_t RoundStart, Jumps &Exits) {
   runRound(Loop, /*IsSummary=*/true, Exits);
 }
 
+/// What the counter of \p Loop holds in each thread's last round, if all that
+/// decides it is known.
+std::optional<Value> Machine::lastCounterOf(const Stmt *Loop) {
+  std::optional<CountedLoop> Counted = asCountedLoop(Loop, Analysis);
+  if (!Counted || !Counted->DeclaresCounter || Counted->CountsDown ||
+      Counted->HasExit || Counted->ReadsMemory ||
+      (Counted->Comparison != BO_LT && Counted->Comparison != BO_LE))
+    return std::nullopt;
+  Value Next = readLocal(Value::addressOf(objectFor(Counted->Counter)),
+                         sizeOf(Counted->Counter->getType()));
+  std::optional<int64_t> Bound = evaluate(Counted->Bound).known(),
+                         Step = Counted->Step ? evaluate(Counted->Step).known()
+                                              : 1;
+  if (!Bound || !Step || *Step < 1 || *Bound < 0 || *Bound >= INT32_MAX)
+    return std::nullopt;
+  int64_t Most = *Bound - (Counted->Comparison == BO_LT);
+  return Value::generate(Next.width(),
+                         [&](unsigned Thread) {
+                           Lane At = Next[Thread];
+                           if (!At.Unknown && At.Number >= 0 &&
+                               At.Number <= Most)
+                             At.Number += (Most - At.Number) / *Step * *Step;
+                           return At;
+                         })
+      .like(Next);
+}
+
+/// A tail that lacks its test shows only in the last round. That round does not
+/// follow on the one before it, so of its events only overruns are kept.
+void Machine::summarizeToEnd(const Stmt *Loop, size_t RoundStart,
+                             Jumps &Exits) {
+  auto HasSize = [](const Value &V) { return V.Base && V.Base->Bytes; };
+  std::optional<Value> Last;
+  if (!isOnHost() && !Summary && !Out.IsGuessed &&
+      Now.Assumed == Out.Of->Assumed &&
+      llvm::any_of(Out.Of->Arguments, HasSize) &&
+      LoopsRunToEnd.insert(Loop).second)
+    Last = lastCounterOf(Loop);
+  Path Remaining = Now;
+  int64_t WorkBefore = WorkLeft;
+  summarize(Loop, RoundStart, Exits);
+  if (!Last || WorkLeft < WorkBefore / 2)
+    return;
+
+  llvm::SaveAndRestore After(Now, Remaining);
+  llvm::SaveAndRestore Waits(Out.HasOwnSynchronization);
+  const VarDecl *Counter =
+      asVariable(assignedBy(cast<ForStmt>(Loop)->getInc()->IgnoreParens()));
+  writeLocal(Value::addressOf(objectFor(Counter)), sizeOf(Counter->getType()),
+             *Last);
+  size_t First = Out.Events.size();
+  WorkBefore = WorkLeft;
+  Jumps Ignored;
+  runRound(Loop, /*IsSummary=*/true, Ignored);
+  for (Event &Each : llvm::drop_begin(Out.Events, First))
+    keepIfOverrun(std::move(Each));
+  Out.Events.erase(Out.Events.begin() + ssize_t(First), Out.Events.end());
+  if (WorkLeft >= 0)
+    WorkLeft = WorkBefore;
+}
+
 void Machine::runLoop(const Stmt *Loop) {
   if (const auto *For = dyn_cast<ForStmt>(Loop))
     run(For->getInit());
@@ -118,7 +188,8 @@ void Machine::runLoop(const Stmt *Loop) {
   const Expr *Condition = loopCondition(Loop);
   if (!isOnHost() && !isa<ForStmt>(Loop) && Condition &&
       (Analysis.effectsOf(Condition).Volatile ||
-       (constant(Condition).value_or(0) && Analysis.effectsOf(Loop).Volatile)))
+       (constant(Condition).value_or(0) && Analysis.effectsOf(Loop).Volatile &&
+        !hasBarrier(Loop))))
     Out.HasOwnSynchronization = true;
 
   Path Entry = Now;
@@ -136,7 +207,7 @@ void Machine::runLoop(const Stmt *Loop) {
          Round >= (IsNotable && isOnHost() ? MaxLaunchingRounds : MaxRounds) ||
          WorkBefore - WorkLeft >
              (IsNotable ? WorkBefore / 6 : PlainLoopWork))) {
-      summarize(Loop, RoundStart, Exits);
+      summarizeToEnd(Loop, RoundStart, Exits);
       break;
     }
   }

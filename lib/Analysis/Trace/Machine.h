@@ -73,6 +73,8 @@ private:
   void runLoop(const Stmt *Loop);
   void runRound(const Stmt *Loop, bool IsSummary, Jumps &Exits);
   void summarize(const Stmt *Loop, size_t RoundStart, Jumps &Exits);
+  std::optional<Value> lastCounterOf(const Stmt *Loop);
+  void summarizeToEnd(const Stmt *Loop, size_t RoundStart, Jumps &Exits);
   Value widen(const Value &Before, const Value &After);
 
   // Expressions.cpp
@@ -140,6 +142,7 @@ private:
   void markWritten(const Value &Address, unsigned Bytes, const Value &V);
   void markStored(const Value &V, const Expr *Code);
   Event &emit(Event::Kind Kind, const Expr *Code);
+  void keepIfOverrun(Event Access);
   void emitAccess(Event::Kind Kind, const Value &Address, QualType Type,
                   const Value &Data, const Expr *Code);
   unsigned sizeOf(QualType Type) const;
@@ -229,6 +232,7 @@ private:
   llvm::SetVector<Object *> Escaped;
   std::vector<CellKey> WrittenCells;
   llvm::DenseMap<const Expr *, unsigned> GlobalEvents;
+  llvm::DenseSet<const Stmt *> LoopsRunToEnd;
   std::map<std::pair<unsigned, unsigned>, Value> LaunchVariables;
   /// For each size of tile, that of the group that was cut into such tiles.
   /// Zero if that is not known, or differs.

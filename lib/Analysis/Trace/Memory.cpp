@@ -1,4 +1,5 @@
 #include "Analysis/Trace/Machine.h"
+#include "Analysis/Trace/Traces.h"
 
 using namespace clang;
 
@@ -57,15 +58,27 @@ Event &Machine::emit(Event::Kind Kind, const Expr *Code) {
   return New;
 }
 
+void Machine::keepIfOverrun(Event Access) {
+  constexpr size_t MaxOverruns = 16;
+  if (Out.Overruns.size() < MaxOverruns && !Access.isShared() &&
+      Access.Under.Assumed == Out.Of->Assumed &&
+      firstOutside(Access, Access.witnesses()))
+    Out.Overruns.push_back(std::move(Access));
+}
+
 void Machine::emitAccess(Event::Kind Kind, const Value &Address, QualType Type,
                          const Value &Data, const Expr *Code) {
   unsigned Bytes = sizeOf(Type);
   if (isOnHost() || Now.isDead() || !Bytes)
     return;
-  if (isIn(Address, MemorySpace::Shared))
+  if (isIn(Address, MemorySpace::Shared)) {
     ++Notable;
-  else if (++GlobalEvents[Code] > MaxGlobalEvents && !Address.Wrapped)
+  } else if (++GlobalEvents[Code] > MaxGlobalEvents && !Address.Wrapped) {
+    if (Address.Base && Address.Base->Bytes)
+      keepIfOverrun(
+          {Kind, Code->IgnoreParenImpCasts(), Now, Here, Address, {}, Bytes});
     return;
+  }
   Event &New = emit(Kind, Code->IgnoreParenImpCasts());
   New.Address = Address;
   New.Data = Data;

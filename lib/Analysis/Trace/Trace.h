@@ -165,6 +165,8 @@ struct Trace {
   unsigned VariablesRead = 0;
 
   std::vector<Event> Events;
+  /// Accesses outside a buffer, from the rounds that Events leaves out.
+  std::vector<Event> Overruns;
   std::vector<StaleRead> StaleReads;
   std::deque<Launch> Launches;
   /// The overflows that went into the size of an allocation or a copy.

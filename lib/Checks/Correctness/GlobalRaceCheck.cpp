@@ -1,7 +1,9 @@
 #include "Analysis/Trace/GlobalRaces.h"
 #include "Analysis/Trace/Races.h"
+#include "Analysis/ValueSources.h"
 #include "Checks/Correctness/TraceCheck.h"
 #include "Checks/Correctness/Updates.h"
+#include "Edit/Operands.h"
 
 using namespace clang;
 
@@ -149,9 +151,21 @@ private:
     });
   }
 
-  bool reportBetweenBlocks(const Trace &Run, const Event &E) {
-    if (maySelectBlock(E.Under.Assumed))
+  /// Whether tests that are not decided may keep one of two neighbours along
+  /// \p Axis from the cell. Those that both blocks make alike cannot.
+  static bool mayPartBlocks(const Trace &Run, const Event &E,
+                            const Event &Other, unsigned Axis) {
+    if (!Run.IsGuessed && Run.Of->Grid[Axis].known() &&
+        idSince(E.Under.Assumed, Run.Of->Assumed) ==
+            idSince(Other.Under.Assumed, Run.Of->Assumed))
       return false;
+    return maySelectBlock(E.Under.Assumed) ||
+           maySelectBlock(Other.Under.Assumed) ||
+           ((Run.IsGuessed || E.Under.Assumed != Run.Of->Assumed) &&
+            (E.Address.Sources & FromBlock));
+  }
+
+  bool reportBetweenBlocks(const Trace &Run, const Event &E) {
     const Lane &Cell = E.Address[firstOf(E.witnesses())];
     for (const Trace *Next : traces().neighboursOf(Run))
       for (const Event &Other : Next->Events) {
@@ -160,13 +174,12 @@ private:
                               : MaxBlockThreads;
         if (Thread == MaxBlockThreads || Other.Address[Thread] != Cell ||
             Other.Under.Assumed->Weakest == Passing::Few ||
-            maySelectBlock(Other.Under.Assumed) ||
             !isSameBuffer(E.Address.Base, Other.Address.Base) ||
-            follows(Other.Under.Assumed, E.Under.Assumed) == false ||
-            ((Run.IsGuessed || E.Under.Assumed != Run.Of->Assumed) &&
-             (E.Address.Sources & FromBlock)))
+            follows(Other.Under.Assumed, E.Under.Assumed) == false)
           continue;
         unsigned Axis = llvm::find(Next->Index, 1) - Next->Index.begin();
+        if (mayPartBlocks(Run, E, Other, Axis))
+          continue;
         if (isBelow(Run.Of->Grid[Axis], 2, E.Under.Assumed) ||
             hasAtomicAlternative(Run, E))
           break;
@@ -192,9 +205,27 @@ private:
            context().getIntWidth(Index->getType()) >= 32;
   }
 
+  /// Whether \p Access adds at an index that is cut from a real number, as a
+  /// weighted histogram or a deposit of particles does.
+  bool isBinned(const Expr *Access) const {
+    const auto *Element = dyn_cast<ArraySubscriptExpr>(Access);
+    return Element &&
+           asBinary(assignmentTo(Access, analysis()), BO_AddAssign) &&
+           hasSource(Element->getIdx(), analysis(), [&](const Expr *E) {
+             const auto *Cut = dyn_cast<CastExpr>(E);
+             // An id that is merely stored as a real is no bin.
+             return Cut && Cut->getCastKind() == CK_FloatingToIntegral &&
+                    isa<BinaryOperator, CallExpr>(
+                        analysis()
+                            .definitionOf(Cut->getSubExpr())
+                            ->IgnoreParenImpCasts()) &&
+                    followsOwnData(Cut->getSubExpr(), analysis());
+           });
+  }
+
   void reportHistogram(const Trace &Run, const Event &E) {
     if (isIndexedByData(E) && E.Under.Assumed->Weakest <= Passing::First &&
-        isCount(E.Code, analysis()))
+        (isCount(E.Code, analysis()) || isBinned(E.Code)))
       reportRace(Run, E, /*IsProven=*/false,
                  "threads whose data give the same index", std::nullopt);
   }

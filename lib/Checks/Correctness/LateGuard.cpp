@@ -88,15 +88,16 @@ std::optional<EarlyLoad> findEarlyLoad(const FunctionDecl *Kernel,
   return std::nullopt;
 }
 
-bool countsItems(const Expr *Index, DeviceAnalysis &Analysis) {
+std::optional<unsigned> axisCountedBy(const Expr *Index,
+                                      DeviceAnalysis &Analysis) {
   const KernelModel &Model = modelOf(Analysis.functionOf(Index), Analysis);
   std::optional<Poly> Value = Model.valueOf(Index);
   for (unsigned Axis = 0; Value && Axis < 3; ++Axis) {
     const Atom *Block = Model.blockIdx(Axis);
     if (Value->substitute(Block, 0) == Poly(Model.threadIdx(Axis)))
-      return true;
+      return Axis;
   }
-  return false;
+  return std::nullopt;
 }
 
 } // namespace warplint

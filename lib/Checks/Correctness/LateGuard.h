@@ -22,8 +22,9 @@ struct EarlyLoad {
 std::optional<EarlyLoad> findEarlyLoad(const clang::FunctionDecl *Kernel,
                                        DeviceAnalysis &Analysis);
 
-/// Whether \p Index is the thread's position along one axis. A bound on the
-/// items says nothing about `2 * i`, or about `y * pitch + x`.
-bool countsItems(const clang::Expr *Index, DeviceAnalysis &Analysis);
+/// The axis along which \p Index is the thread's position, if any. A bound on
+/// the items says nothing about `2 * i`, or about `y * pitch + x`.
+std::optional<unsigned> axisCountedBy(const clang::Expr *Index,
+                                      DeviceAnalysis &Analysis);
 
 } // namespace warplint

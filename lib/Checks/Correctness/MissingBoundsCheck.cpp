@@ -18,9 +18,11 @@ public:
 
 private:
   void inspectBlock(const Trace &Run) override {
-    for (const Event &E : Run.Events) {
+    for (const Event &E : llvm::concat<const Event>(Run.Events, Run.Overruns)) {
+      // No block fits into shared memory that the launch does not give.
+      bool HasNoRoom = E.isShared() && E.Address.Base->Bytes == 0;
       // A test that is not decided may be the guard.
-      if (Run.IsGuessed || !E.isAccess() || E.Address.Wrapped ||
+      if ((Run.IsGuessed && !HasNoRoom) || !E.isAccess() || E.Address.Wrapped ||
           E.Under.Assumed->Weakest != Passing::Together ||
           (E.Under.Assumed->Sources & (FromThread | FromBlock | FromData)) ||
           !analysis().functionOf(E.Code))
@@ -91,8 +93,17 @@ private:
               .related(Access.Launch->getBeginLoc(), "with this launch")
               .advise("test the index before this access");
       if (Access.Bound)
-        offerGuard(Found, Access.Code, Access.Bound);
+        offerGuard(Found, Access.Code, Access.Bound, Access.Axis);
     }
+    for (const UnguardedAccess &Access : findPastLastItem(Kernel, analysis()))
+      if (isNews(Access.Code, Severity::Warning))
+        report(Access.Code, Severity::Warning,
+               "for the last index that passes the test, " +
+                   quote(Access.Code) + " lies past the end of its buffer")
+            .atMacroUse()
+            .blame(Kernel)
+            .related(Access.Launch->getBeginLoc(), "with this launch")
+            .advise("test the index of this access, or enlarge the buffer");
     // Known launches have had their say, and may have no extra threads.
     if (llvm::none_of(traces().of(Kernel), [](const Trace *Run) {
           return Run->Of->Grid[0].known();
@@ -102,7 +113,8 @@ private:
 
   void reportEarlyLoad(const FunctionDecl *Kernel) {
     std::optional<EarlyLoad> Load = findEarlyLoad(Kernel, analysis());
-    if (!Load || !isNews(Load->Code, Severity::Warning))
+    if (!Load || isFromPaddedBuffer(Load->Code, Kernel, analysis()) ||
+        !isNews(Load->Code, Severity::Warning))
       return;
     Report &Found =
         report(Load->Code, Severity::Warning,
@@ -119,17 +131,23 @@ private:
   }
 
   /// For `a[i]` in the kernel itself, where `i` is declared at its top level.
-  void offerGuard(Report &Found, const Expr *Access, const ParmVarDecl *Bound) {
+  /// If
+  /// \p Bound is known to be that of one \p Axis, `i` must run along it.
+  void offerGuard(Report &Found, const Expr *Access, const ParmVarDecl *Bound,
+                  std::optional<unsigned> Axis = std::nullopt) {
     const auto *Element = dyn_cast<ArraySubscriptExpr>(Access);
     const VarDecl *Index = Element ? asVariable(Element->getIdx()) : nullptr;
     const FunctionDecl *Kernel = analysis().functionOf(Access);
     if (!Index || Kernel != Bound->getDeclContext() ||
         !Bound->getIdentifier() || analysis().isEverChanged(Index) ||
-        analysis().isEverChanged(Bound) ||
-        !countsItems(Element->getIdx(), analysis()))
+        analysis().isEverChanged(Bound))
+      return;
+    std::optional<unsigned> Counted =
+        axisCountedBy(Element->getIdx(), analysis());
+    if (!Counted || (Axis && Counted != Axis))
       return;
     if (!tightenTest(Found, Access, Index, Bound))
-      returnEarly(Found, Kernel, Index, Bound);
+      returnEarly(Found, Access, Index, Bound);
   }
 
   /// Turns `i <= n` into `i < n`, and `i > n` into `i >= n`.
@@ -152,9 +170,10 @@ private:
     return false;
   }
 
-  void returnEarly(Report &Found, const FunctionDecl *Kernel,
-                   const VarDecl *Index, const VarDecl *Bound) {
-    const auto *Body = dyn_cast<CompoundStmt>(Kernel->getBody());
+  void returnEarly(Report &Found, const Expr *Access, const VarDecl *Index,
+                   const VarDecl *Bound) {
+    const auto *Body =
+        dyn_cast<CompoundStmt>(analysis().functionOf(Access)->getBody());
     if (!Body)
       return;
     for (const Stmt *Statement : Body->body()) {
@@ -167,6 +186,8 @@ private:
       Fix.insertStatementAfter(Statement, Guard);
       Fix.summarize(Guard);
       Fix.unsafeUnless("the extra threads have nothing else to do");
+      if (analysis().isWithin(Access, Statement))
+        Fix.giveUp("the access stands in the index's own declaration");
       if (analysis().synchronizes(Body))
         Fix.giveUp("the extra threads must still reach a barrier or a shuffle");
       Found.fix(std::move(Fix));

@@ -13,18 +13,58 @@ namespace {
 
 constexpr unsigned ItemsInShortBlock = 3;
 
-/// The size of each function's last allocation for a variable.
+/// Each function's last allocation for a variable.
 struct AllocationSizes {
   explicit AllocationSizes(DeviceAnalysis &Analysis) {
     for (const CallExpr *Call : Analysis.shared<HostCalls>().all())
       if (libraryCallee(Call).starts_with("cudaMalloc") &&
           Call->getNumArgs() > 1)
         for (const VarDecl *Buffer : variablesIn(Call->getArg(0)))
-          Last[{Analysis.functionOf(Call), Buffer}] = Call->getArg(1);
+          Last[{Analysis.functionOf(Call), Buffer}] = Call;
   }
-  llvm::DenseMap<std::pair<const FunctionDecl *, const VarDecl *>, const Expr *>
+
+  /// The call that gave the pointer \p Argument of \p Site its buffer, or null.
+  const CallExpr *of(const Expr *Argument, const LaunchSite &Site) const {
+    return Last.lookup({Site.Caller, asVariable(Argument->IgnoreParenCasts())});
+  }
+
+  llvm::DenseMap<std::pair<const FunctionDecl *, const VarDecl *>,
+                 const CallExpr *>
       Last;
 };
+
+bool isPitched(const CallExpr *Allocation) {
+  return libraryCallee(Allocation) == "cudaMallocPitch" &&
+         Allocation->getNumArgs() == 4;
+}
+
+const ParmVarDecl *bufferOf(const Event &E) {
+  const Atom *Base = E.Address.base();
+  return Base ? dyn_cast_or_null<ParmVarDecl>(Base->Variable) : nullptr;
+}
+
+/// What \p Site passes for the buffer of \p E, or null.
+const Expr *argumentFor(const Event &E, const LaunchSite &Site) {
+  const ParmVarDecl *Parameter = bufferOf(E);
+  return Parameter ? Site.Arguments[Parameter->getFunctionScopeIndex()]
+                   : nullptr;
+}
+
+/// Whether a sum such as `n + 255` is divided on the way to \p Size.
+bool followsRoundedQuotient(const Expr *Size, DeviceAnalysis &Analysis) {
+  return hasSource(Size, Analysis, [](const Expr *E) {
+    const auto *Quotient = dyn_cast<BinaryOperator>(E);
+    return Quotient && Quotient->getOpcode() == BO_Div &&
+           isa<BinaryOperator>(Quotient->getLHS()->IgnoreParenImpCasts());
+  });
+}
+
+bool isPadded(const trace::Object *Buffer, DeviceAnalysis &Analysis) {
+  return Buffer && isa_and_nonnull<CallExpr>(Buffer->Allocation) &&
+         llvm::any_of(argumentsOf(Buffer->Allocation), [&](const Expr *Size) {
+           return followsRoundedQuotient(Size, Analysis);
+         });
+}
 
 /// One axis of one launch, whose grid is `Items` divided by the block's extent
 /// and rounded up.
@@ -79,9 +119,17 @@ public:
   }
 
 private:
-  static const ParmVarDecl *bufferOf(const Event &E) {
-    const Atom *Base = E.Address.base();
-    return Base ? dyn_cast_or_null<ParmVarDecl>(Base->Variable) : nullptr;
+  /// As in `out[i] = i < n ? in[i] : 0`, which is there to pad a buffer.
+  bool storesFiller(const Event &E) const {
+    const Atom *Choice = E.Is == Event::Store ? E.Value.asAtom() : nullptr;
+    return Choice && Choice->Is == Atom::Select &&
+           Choice->Operands[0].dependsOn(
+               depends::on({LaunchVariable::BlockIdx, Axis})) &&
+           !Choice->Operands[0].dependsOn(depends::OnMemory) &&
+           Choice->Operands[0].reaches([&](const Atom *Test) {
+             return Test->Is == Atom::Less &&
+                    Site.translate(Test->Operands[1]) == Items;
+           });
   }
 
   /// The size of the buffer's elements, or of the access if that is less.
@@ -143,18 +191,19 @@ private:
   /// Whether nothing shows that the buffer has room for whole blocks. A tensor,
   /// or a buffer that \p HasRows, is hardly padded.
   bool isSizedForItems(const Event &E, bool HasRows) const {
-    const ParmVarDecl *Parameter = bufferOf(E);
-    const Expr *Argument =
-        Parameter ? Site.Arguments[Parameter->getFunctionScopeIndex()]
-                  : nullptr;
+    const Expr *Argument = argumentFor(E, Site);
     if (!Argument)
       return false;
-    const VarDecl *Buffer = asVariable(Argument->IgnoreParenCasts());
-    const Expr *Size =
-        Analysis.shared<AllocationSizes>().Last.lookup({Site.Caller, Buffer});
-    if (!Size)
+    const CallExpr *Allocation =
+        Analysis.shared<AllocationSizes>().of(Argument, Site);
+    if (!Allocation)
       return (bound() || HasRows || isTensorData(Argument)) &&
-             !isSizedByQuotient(Argument, Parameter->getFunctionScopeIndex());
+             !storesFiller(E) &&
+             !isSizedByQuotient(Argument, bufferOf(E)->getFunctionScopeIndex());
+    // Pitched memory has room after each row, but no spare rows.
+    const Expr *Size = Allocation->getArg(isPitched(Allocation) ? 3 : 1);
+    if (isPitched(Allocation) && Axis == 0)
+      return false;
     std::optional<Poly> Bytes =
         hostValueOf(Size, Site.Call, Analysis).dividedBy(Items);
     return Bytes && !Bytes->reaches([](const Atom *Part) {
@@ -165,20 +214,10 @@ private:
   /// Whether the number of blocks may go into the size of a container, or of an
   /// allocation in another function.
   bool isSizedByQuotient(const Expr *Argument, unsigned Position) const {
-    auto Divides = [&](const Expr *Size) {
-      return hasSource(Size, Analysis, [](const Expr *E) {
-        const auto *Quotient = dyn_cast<BinaryOperator>(E);
-        return Quotient && Quotient->getOpcode() == BO_Div &&
-               isa<BinaryOperator>(Quotient->getLHS()->IgnoreParenImpCasts());
-      });
-    };
-    return Divides(Argument) ||
+    return followsRoundedQuotient(Argument, Analysis) ||
            llvm::any_of(runsOf(Site, Analysis), [&](const trace::Launch *Each) {
-             const trace::Object *Buffer = Position < Each->Arguments.size()
-                                               ? Each->Arguments[Position].Base
-                                               : nullptr;
-             return Buffer && isa_and_nonnull<CallExpr>(Buffer->Allocation) &&
-                    llvm::any_of(argumentsOf(Buffer->Allocation), Divides);
+             return Position < Each->Arguments.size() &&
+                    isPadded(Each->Arguments[Position].Base, Analysis);
            });
   }
 
@@ -225,6 +264,42 @@ private:
 bool isRounded(const Extent &Along) {
   return Along.RoundedUp && Along.RoundedUp->Divisor != 1 &&
          !Along.RoundedUp->Dividend.asConstant();
+}
+
+/// Whether \p E reaches past a buffer for the last index that passes its only
+/// test, whatever the size is.
+bool passesLastItem(const Event &E, const LaunchSite &Site,
+                    DeviceAnalysis &Analysis) {
+  const Expr *Argument =
+      E.isAccess() && E.Bytes ? argumentFor(E, Site) : nullptr;
+  const CallExpr *Allocation =
+      Argument ? Analysis.shared<AllocationSizes>().of(Argument, Site)
+               : nullptr;
+  if (!Allocation || !allocatedBy(Allocation))
+    return false;
+  std::vector<Poly> Conditions = E.conditions();
+  const Atom *Test = Conditions.size() == 1 ? Conditions[0].asAtom() : nullptr;
+  std::optional<Poly> Index =
+      (E.Address - Poly(E.Address.base())).dividedBy(E.Bytes);
+  if (!Test || Test->Is != Atom::Less || !Index ||
+      (E.Within && E.Within->HasExit))
+    return false;
+  const Poly &Position = Test->Operands[0], &Bound = Test->Operands[1];
+  const KernelModel &Model = modelOf(Site.Kernel, Analysis);
+  std::optional<Poly> Items = Site.translate(Bound - Position.constantTerm()),
+                      Needed = Site.translate(*Index - Position + Bound),
+                      Room = hostValueOf(Allocation->getArg(1), Site.Call,
+                                         Analysis)
+                                 .dividedBy(E.Bytes);
+  std::optional<Poly> PerBlock = Position.strideIn(Model.blockIdx(0));
+  PerBlock = PerBlock ? Site.translate(*PerBlock) : std::nullopt;
+  return Items && Needed && Room && !Room->asConstant() &&
+         (*Needed - *Room).asConstant() > 0 &&
+         Position.strideIn(Model.threadIdx(0)) == Poly(1) &&
+         PerBlock == Site.BlockExtents[0].Value &&
+         (Position.dependsOn(depends::OnRound)
+              ? Position.dependsOn(depends::OnGridDim)
+              : Site.covers(0, *PerBlock, *Items));
 }
 
 /// Keeps each launch's short block, which several checks ask for.
@@ -310,6 +385,35 @@ bool hasRoundedGrid(const FunctionDecl *Kernel, DeviceAnalysis &Analysis) {
                       [](const LaunchSite *Site) {
                         return llvm::any_of(Site->GridExtents, isRounded);
                       });
+}
+
+bool isFromPaddedBuffer(const Expr *Access, const FunctionDecl *Kernel,
+                        DeviceAnalysis &Analysis) {
+  return llvm::any_of(Analysis.shared<trace::Traces>().of(Kernel),
+                      [&](const trace::Trace *Run) {
+                        return llvm::any_of(
+                            Run->Events, [&](const trace::Event &E) {
+                              return E.Code == Access->IgnoreParenImpCasts() &&
+                                     isPadded(E.Address.Base, Analysis);
+                            });
+                      });
+}
+
+std::vector<UnguardedAccess> findPastLastItem(const FunctionDecl *Kernel,
+                                              DeviceAnalysis &Analysis) {
+  std::vector<UnguardedAccess> Found;
+  const KernelModel &Model = modelOf(Kernel, Analysis);
+  if (!Model.Gap.empty())
+    return Found;
+  for (const LaunchSite *Site : launchSitesOf(Kernel, Analysis).Sites)
+    for (const Event &E : Model.Events)
+      if (isa<Expr>(E.Code) && passesLastItem(E, *Site, Analysis)) {
+        Found.push_back({cast<Expr>(E.Code)->IgnoreParenImpCasts(), Site->Call,
+                         0,
+                         /*IsTested=*/true, nullptr});
+        break;
+      }
+  return Found;
 }
 
 std::vector<UnguardedAccess> findUnguarded(const FunctionDecl *Kernel,

@@ -1,3 +1,4 @@
+#include "Analysis/KernelModel.h"
 #include "Analysis/LaunchSites.h"
 #include "Analysis/ValueSources.h"
 #include "Checks/Check.h"
@@ -47,7 +48,8 @@ private:
   void inspect(const BoundNodes &) override {
     llvm::MapVector<const ValueDecl *, std::vector<Sized>> ByBuffer;
     for (const CallExpr *Call : analysis().shared<HostCalls>().all()) {
-      if (Call->containsErrors() || inspectVariables(Call))
+      if (Call->containsErrors() || inspectVariables(Call) ||
+          inspectCounts(Call))
         continue;
       SmallVector<Sized, 2> Buffers = buffersOf(Call);
       if (Buffers.empty() || inspectFill(Buffers[0]) || inspectSizeof(Buffers))
@@ -58,6 +60,48 @@ private:
     }
     for (const auto &[Name, Calls] : ByBuffer)
       inspectBuffer(Name, Calls);
+    for (const LaunchSite *Site : allLaunchSites(analysis()))
+      inspectSharedBytes(*Site);
+  }
+
+  void inspectSharedBytes(const LaunchSite &Site) {
+    // The trace of a known size shows the thread that leaves the array.
+    if (!Site.SharedBytes || Site.SharedValue.asConstant() ||
+        !Site.Kernel->getBody() || !sizeofsIn(Site.SharedBytes).empty())
+      return;
+    for (const Event &E : modelOf(Site.Kernel, analysis()).Events)
+      if (E.Bytes > 1 && cellsReachedBy(E, Site) == Site.SharedValue) {
+        report(Site.SharedBytes, Severity::Warning,
+               llvm::formatv(
+                   "{0} counts the elements of '{1}', but a launch takes "
+                   "bytes of shared memory, so it gives 1/{2} of them",
+                   quote(Site.SharedBytes),
+                   E.Address.base()->Variable->getName(), E.Bytes))
+            .atMacroUse()
+            .related(E.Code->getBeginLoc(), "the kernel uses them here")
+            .advise("multiply by the size of the element");
+        return;
+      }
+  }
+
+  /// How many cells of dynamic shared memory \p E may reach: one for each
+  /// thread, or as many as a test of its index allows.
+  std::optional<Poly> cellsReachedBy(const Event &E,
+                                     const LaunchSite &Site) const {
+    const Atom *Base =
+        E.Space == MemorySpace::Shared ? E.Address.base() : nullptr;
+    if (!Base || !Base->Variable || !Base->Variable->hasExternalStorage())
+      return std::nullopt;
+    std::optional<Poly> Index = (E.Address - Poly(Base)).dividedBy(E.Bytes);
+    std::vector<Poly> Conditions = E.conditions();
+    if (Conditions.empty() &&
+        Index == Poly(modelOf(Site.Kernel, analysis()).threadIdx(0)))
+      return Site.BlockExtents[0].Value;
+    const Atom *Test =
+        Conditions.size() == 1 ? Conditions[0].asAtom() : nullptr;
+    return Test && Test->Is == Atom::Less && Index == Test->Operands[0]
+               ? Site.translate(Test->Operands[1])
+               : std::nullopt;
   }
 
   /// A call on a variable that is smaller than the size that it is given.
@@ -107,6 +151,56 @@ private:
     return false;
   }
 
+  /// A size that the call's own arguments show to be a number of elements.
+  bool inspectCounts(const CallExpr *Call) {
+    StringRef Name = libraryCallee(Call);
+    Name.consume_back("Async");
+    bool IsFlat = llvm::is_contained(
+        {"cudaMemcpy", "cudaMemcpyToSymbol", "cudaMemcpyFromSymbol"}, Name);
+    unsigned SizeIndex = IsFlat ? 2 : 4;
+    if ((!IsFlat && Name != "cudaMemcpy2D") || Call->getNumArgs() <= SizeIndex)
+      return false;
+    for (unsigned Index : {0U, IsFlat ? 1U : 2U}) {
+      Sized Of =
+          sized(Call, Action::Copy, Call->getArg(Index)->IgnoreParenCasts(),
+                Call->getArg(SizeIndex));
+      if (Of.ElementBytes < 2 || !countsElements(Of, bytesIn(Of)))
+        continue;
+      const Expr *Pitch = Call->getArg(Index + 1);
+      if (IsFlat ? isLengthOf(Of)
+                 : bytesIn(Of) * Of.ElementBytes ==
+                       hostValueOf(Pitch, Call, analysis())) {
+        reportElements(Of, nullptr);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// `v.size()` for `v.data()`, or the length of an array.
+  bool isLengthOf(const Sized &Of) const {
+    if (const auto *Array =
+            context().getAsConstantArrayType(Of.Pointer->getType()))
+      return constantValue(Of.Size, context()) ==
+             int64_t(context().getConstantArrayElementCount(Array));
+    auto ObjectOf = [](const Expr *E, StringRef Method) -> const Expr * {
+      const auto *Call = dyn_cast<CXXMemberCallExpr>(E->IgnoreParenCasts());
+      return Call && libraryCallee(Call) == Method
+                 ? Call->getImplicitObjectArgument()
+                 : nullptr;
+    };
+    return isSameExpr(ObjectOf(Of.Pointer, "data"), ObjectOf(Of.Size, "size"),
+                      context());
+  }
+
+  Sized sized(const CallExpr *Call, Action Does, const Expr *Pointer,
+              const Expr *Size) const {
+    QualType Element = Pointer->getType()->isArrayType()
+                           ? context().getBaseElementType(Pointer->getType())
+                           : Pointer->getType()->getPointeeType();
+    return {Call, Does, Pointer, Size, Element, bytesOf(Element)};
+  }
+
   SmallVector<Sized, 2> buffersOf(const CallExpr *Call) const {
     Action Does = actionOf(Call);
     unsigned SizeIndex = Does == Action::Allocate ? 1 : 2;
@@ -117,11 +211,7 @@ private:
       const Expr *Pointer = Does == Action::Allocate
                                 ? allocatedBy(Call)
                                 : Call->getArg(Index)->IgnoreParenCasts();
-      QualType Element = Pointer->getType()->isArrayType()
-                             ? context().getBaseElementType(Pointer->getType())
-                             : Pointer->getType()->getPointeeType();
-      Buffers.push_back({Call, Does, Pointer, Call->getArg(SizeIndex), Element,
-                         bytesOf(Element)});
+      Buffers.push_back(sized(Call, Does, Pointer, Call->getArg(SizeIndex)));
     }
     return Buffers;
   }
@@ -275,6 +365,8 @@ private:
       return Each.Does == Action::Allocate;
     };
     const Sized *Allocation = llvm::find_if(Calls, Allocates);
+    if (Allocation == Calls.end())
+      return inspectUses(Calls);
     if (llvm::count_if(Calls, Allocates) != 1 || Allocation->ElementBytes < 2)
       return;
     Poly Allocated = bytesIn(*Allocation);
@@ -285,10 +377,10 @@ private:
         continue;
       Poly Used = bytesIn(Use);
       if (Used * Use.ElementBytes == Allocated && countsElements(Use, Used)) {
-        reportElements(Use, *Allocation);
+        reportElements(Use, Allocation->Call);
       } else if (Allocated * Use.ElementBytes == Used &&
                  countsElements(*Allocation, Allocated)) {
-        return reportElements(*Allocation, Use);
+        return reportElements(*Allocation, Use.Call);
       } else if (exceeds(Used, Allocated) && hasOneValue(Name) &&
                  Reported.insert(Use.Call).second) {
         report(Use.Call, Severity::Warning,
@@ -300,6 +392,21 @@ private:
             .advise("use one size for the allocation and for this call");
       }
     }
+  }
+
+  /// Without an allocation, the first call that counts bytes stands for it.
+  void inspectUses(ArrayRef<Sized> Calls) {
+    const Sized *Full = llvm::find_if(Calls, [&](const Sized &Each) {
+      return !sizeofsIn(Each.Size).empty();
+    });
+    if (Full == Calls.end() || Full->ElementBytes < 2)
+      return;
+    Poly Whole = bytesIn(*Full);
+    for (const Sized &Use : Calls)
+      if (Poly Used = bytesIn(Use); Used * Use.ElementBytes == Whole &&
+                                    isSteady(Whole) &&
+                                    countsElements(Use, Used))
+        reportElements(Use, Full->Call);
   }
 
   /// A short literal may well be meant as bytes, and so may `n * 4`.
@@ -333,7 +440,8 @@ private:
            }) == 1;
   }
 
-  void reportElements(const Sized &Short, const Sized &Full) {
+  /// \p Full gives the whole size in bytes, and may be null.
+  void reportElements(const Sized &Short, const CallExpr *Full) {
     if (!Reported.insert(Short.Call).second)
       return;
     FixBuilder Fix = startFix(Short.Size);
@@ -342,14 +450,16 @@ private:
                         " * " + elementSize(Short, Fix),
                     Precedence::Multiplicative);
     Fix.unsafeUnless("all of the buffer is meant");
-    report(Short.Call, Severity::Warning,
-           llvm::formatv("{0} counts the elements of {1}, but '{2}' takes "
-                         "bytes, so it covers 1/{3} of them",
-                         quote(Short.Size), quote(Short.Pointer),
-                         libraryCallee(Short.Call), Short.ElementBytes))
-        .related(Full.Call->getBeginLoc(), "the whole size is given here")
-        .advise("multiply by the size of the element")
-        .fix(std::move(Fix));
+    Report &Found =
+        report(Short.Call, Severity::Warning,
+               llvm::formatv("{0} counts the elements of {1}, but '{2}' takes "
+                             "bytes, so it covers 1/{3} of them",
+                             quote(Short.Size), quote(Short.Pointer),
+                             libraryCallee(Short.Call), Short.ElementBytes))
+            .advise("multiply by the size of the element")
+            .fix(std::move(Fix));
+    if (Full)
+      Found.related(Full->getBeginLoc(), "the whole size is given here");
   }
 
   llvm::DenseSet<const CallExpr *> Reported;

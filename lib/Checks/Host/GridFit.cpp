@@ -43,6 +43,24 @@ bool testsLimit(const trace::Guard *Assumed, DeviceAnalysis &Analysis) {
   return false;
 }
 
+/// The terms of \p Excess that place a thread within its block in ways that no
+/// stride along \p Thread tells, such as `threadIdx.x / 32`.
+Poly placeInBlock(const Poly &Excess, const Atom *Thread) {
+  Poly Part;
+  for (const Poly::Term &Term : Excess.terms())
+    if (Term.Factor == 1 && Term.Atoms.size() == 1 && Term.Atoms[0] != Thread) {
+      const Atom *Place = Term.Atoms[0];
+      const Atom *Inner =
+          Place->Is == Atom::Divide && Place->Operands[1].asConstant() > 0
+              ? Place->Operands[0].asAtom()
+              : Place;
+      if (Inner && Inner->Is == Atom::Builtin &&
+          Inner->Launch.Which == LaunchVariable::ThreadIdx)
+        Part = Part + Poly(Place);
+    }
+  return Part;
+}
+
 std::optional<ItemBound> asItemBound(const Poly &Condition, unsigned Axis,
                                      const KernelModel &Model) {
   const Atom *Less = Condition.asAtom();
@@ -50,13 +68,22 @@ std::optional<ItemBound> asItemBound(const Poly &Condition, unsigned Axis,
     return std::nullopt;
   Poly Excess = Less->Operands[0] - Less->Operands[1];
   const Atom *Block = Model.blockIdx(Axis), *Thread = Model.threadIdx(Axis);
+  // `position / 32 < rows` is `position < 32 * rows`.
+  int64_t ThreadsPerItem = 1;
+  if (const Atom *Row = Less->Operands[0].asAtom();
+      Row && Row->Is == Atom::Divide && Row->Operands[1].asConstant() > 1 &&
+      Row->Operands[1].asConstant() <= MaxBlockThreads) {
+    ThreadsPerItem = Row->Operands[1].constantTerm();
+    Excess = Row->Operands[0] - Less->Operands[1] * ThreadsPerItem;
+  }
+  Excess = Excess - placeInBlock(Excess, Thread);
   std::optional<Poly> PerBlock = Excess.strideIn(Block),
                       PerThread = Excess.strideIn(Thread);
   Poly Items = Poly() - Excess.substitute(Block, 0).substitute(Thread, 0);
   if (!PerBlock || PerBlock->terms().size() != 1 ||
       PerBlock->terms()[0].Factor < 1 || Items.dependence() || !PerThread)
     return std::nullopt;
-  return ItemBound{Items, *PerBlock, Less->Code, *PerThread};
+  return ItemBound{Items, *PerBlock, Less->Code, *PerThread, ThreadsPerItem};
 }
 
 bool isSize(const Atom *Part) {
@@ -99,15 +126,18 @@ std::optional<int64_t> valueAt(const Poly &Value, ArrayRef<const Atom *> Sizes,
 
 std::optional<GridReach> coverageOf(std::optional<int64_t> Items,
                                     std::optional<int64_t> PerBlock,
-                                    std::optional<int64_t> Blocks) {
+                                    std::optional<int64_t> Blocks,
+                                    int64_t ThreadsPerItem) {
   auto Fits = [](std::optional<int64_t> Count, int64_t Most) {
     return Count > 0 && Count <= Most;
   };
   if (!Fits(Items, int64_t(1) << 48) || !Fits(PerBlock, INT32_MAX) ||
       !Fits(Blocks, INT32_MAX))
     return std::nullopt;
-  return GridReach{Items.value_or(0),
-                   PerBlock.value_or(0) * Blocks.value_or(0)};
+  return GridReach{
+      Items.value_or(0) / ThreadsPerItem,
+      llvm::divideCeilSigned(PerBlock.value_or(0) * Blocks.value_or(0),
+                             ThreadsPerItem)};
 }
 
 /// The variables of which each function takes a remainder.
@@ -253,7 +283,7 @@ bool isSkippedIn(const trace::Launch &Of, const Region *Part) {
 std::optional<GridReach> coverageIn(const trace::Launch &Of, unsigned Axis,
                                     const ItemBound &Bound) {
   return coverageOf(valueIn(Of, Bound.Items), valueIn(Of, Bound.PerBlock),
-                    Of.Grid[Axis].known());
+                    Of.Grid[Axis].known(), Bound.ThreadsPerItem);
 }
 
 std::optional<GridAxis> GridAxis::of(const LaunchSite &Site, unsigned Axis,
@@ -266,6 +296,7 @@ std::optional<GridAxis> GridAxis::of(const LaunchSite &Site, unsigned Axis,
   Found.Items = *Items;
   Found.PerBlock = *PerBlock;
   Found.Blocks = Site.GridExtents[Axis].Value;
+  Found.ThreadsPerItem = Bound.ThreadsPerItem;
   Found.Sizes = sizesOf(*Items);
   return Found;
 }
@@ -293,7 +324,7 @@ bool GridAxis::sharesSizeWith(const GridAxis &Other) const {
 
 std::optional<GridReach> GridAxis::at(int64_t Size) const {
   return coverageOf(valueAt(Items, Sizes, Size), valueAt(PerBlock, Sizes, Size),
-                    valueAt(Blocks, Sizes, Size));
+                    valueAt(Blocks, Sizes, Size), ThreadsPerItem);
 }
 
 ArrayRef<const trace::Launch *> runsOf(const LaunchSite &Site,

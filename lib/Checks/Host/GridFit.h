@@ -16,6 +16,8 @@ struct ItemBound {
   const clang::Stmt *Test;
   /// How far apart the positions of neighbouring threads are.
   Poly PerThread;
+  /// Where several threads share an item, the counts above are of threads.
+  int64_t ThreadsPerItem = 1;
 };
 
 /// There is none if the kernel strides over the grid, or tests several bounds.
@@ -54,6 +56,7 @@ public:
 
 private:
   std::vector<const Atom *> Sizes;
+  int64_t ThreadsPerItem = 1;
 };
 
 /// The executions of \p Site in the runs of the host's code.
