@@ -109,13 +109,26 @@ private:
     bool Moves = contains(Target, [&](const Stmt *S) {
       if (const auto *Call = dyn_cast<CallExpr>(S))
         return !Steps.contains(Call) && !Analysis.isInvariantIn(Call, Loop);
+      if (const auto *Load = dyn_cast<UnaryOperator>(S);
+          Load && Load != Target && Load->getOpcode() == UO_Deref &&
+          Analysis.spaceOf(Load) == MemorySpace::Local)
+        return !Analysis.isInvariantIn(Load, Loop);
       const VarDecl *Variable =
           isa<DeclRefExpr>(S) ? asVariable(cast<Expr>(S)) : nullptr;
       if (!Variable)
-        return false;
+        return isBinding(S);
       if (Variable->isLocalVarDecl() && isDeclaredIn(Variable, Loop))
         return true;
       QualType Type = Variable->getType();
+      if (Type->isReferenceType() && S != Target &&
+          Variable->isLocalVarDecl() &&
+          Type->getPointeeType()->isScalarType() &&
+          llvm::any_of(variablesIn(Variable->getInit()),
+                       [&](const VarDecl *Named) {
+                         return Named->hasLocalStorage() &&
+                                Analysis.isChangedIn(Named, Loop);
+                       }))
+        return true;
       if (Type->isReferenceType())
         return S != Target && Type->getPointeeType()->isScalarType() &&
                !Type->getPointeeType().isConstQualified() &&

@@ -321,8 +321,7 @@ bool DeviceAnalysis::isInvariantIn(const Expr *E, const Stmt *Loop) {
       ReadsChangeableMemory = spaceOf(Part) != MemorySpace::Constant;
     const VarDecl *Variable = isa<DeclRefExpr>(S) ? asVariable(Part) : nullptr;
     if (!Variable)
-      return isa<DeclRefExpr>(S) &&
-             isa<BindingDecl>(cast<DeclRefExpr>(S)->getDecl());
+      return isBinding(S);
     const Stmt *Declaration = Self->syntax().declarationOf(Variable);
     return (Declaration != Init && isWithin(Declaration, Loop)) ||
            isChangedIn(Variable, Loop);

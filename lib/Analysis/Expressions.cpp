@@ -66,6 +66,11 @@ const VarDecl *soleVariableOf(const Stmt *S) {
              : nullptr;
 }
 
+bool isBinding(const Stmt *S) {
+  const auto *Name = dyn_cast<DeclRefExpr>(S);
+  return Name && isa<BindingDecl>(Name->getDecl());
+}
+
 bool mentions(const Stmt *S, const VarDecl *Variable) {
   return contains(S, [&](const Stmt *Part) {
     const auto *Name = dyn_cast<DeclRefExpr>(Part);

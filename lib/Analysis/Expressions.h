@@ -40,6 +40,9 @@ const clang::VarDecl *asVariable(const clang::Expr *E);
 /// The variable that \p S declares, if it declares nothing else.
 const clang::VarDecl *soleVariableOf(const clang::Stmt *S);
 
+/// Whether \p S names a part of a structured binding, which is no variable.
+bool isBinding(const clang::Stmt *S);
+
 bool mentions(const clang::Stmt *S, const clang::VarDecl *Variable);
 
 /// The variables that \p S names, once for each mention.

@@ -121,6 +121,8 @@ private:
   // Expressions, in FlowExpressions.cpp.
 
   FlowNode value(const clang::Expr *E);
+  /// Whether the compiler knows the value of \p E.
+  bool isFixed(const clang::Expr *E) const;
   FlowNode computeValue(const clang::Expr *E);
   FlowNode operands(const clang::Stmt *S);
   FlowNode binary(const clang::BinaryOperator *Binary);

@@ -37,6 +37,12 @@ FlowNode FlowBuilder::call(const Expr *Call) {
 
   const FunctionDecl *Callee = calleeOf(Call);
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  // The initializers of members and bases may read the thread's index.
+  if (const auto *Constructor = dyn_cast_or_null<CXXConstructorDecl>(Callee);
+      Constructor && Constructor->isDefaulted() && !Constructor->isTrivial() &&
+      Constructor->isDefaultConstructor() && !isLibraryDecl(Callee) &&
+      !isFixed(Call))
+    return unknown();
   if (Callee && (Callee->isTrivial() || Callee->isDefaulted() ||
                  (isLibraryDecl(Callee) && isAccessorQuery(Callee))))
     return All;

@@ -88,6 +88,11 @@ static bool designatesObject(const Expr *E) {
          (Unary && Unary->getOpcode() == UO_Deref);
 }
 
+bool FlowBuilder::isFixed(const Expr *E) const {
+  return !E->isValueDependent() && !E->containsErrors() &&
+         E->isEvaluatable(Analysis.context());
+}
+
 FlowNode FlowBuilder::computeValue(const Expr *E) {
   if (auto Launch = asLaunchVariable(E); Launch && !isa<CastExpr, ParenExpr>(E))
     return Graph.source(uniformityOf(*Launch));
@@ -127,6 +132,9 @@ FlowNode FlowBuilder::computeValue(const Expr *E) {
   }
   if (isa<PseudoObjectExpr, RecoveryExpr, CXXNewExpr, AtomicExpr>(E))
     return Graph.join(operands(E), unknown());
+  if (const Expr *Unwritten = unwrittenPartOf(E);
+      Unwritten && !isFixed(Unwritten))
+    return Graph.join(Graph.blur(operands(E)), unknown());
   // Only some of the fields, or of the captures, may vary.
   if (isa<LambdaExpr>(E) ||
       (isa<InitListExpr>(E) && E->getType()->isRecordType()))

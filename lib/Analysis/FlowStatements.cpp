@@ -223,6 +223,11 @@ FlowNode FlowBuilder::loopTest(const Stmt *Loop) {
   if (const auto *For = dyn_cast<CXXForRangeStmt>(Loop)) {
     // An array's length is the same for all threads, wherever the array is.
     FlowNode Range = Flow.Values.lookup(For->getRangeInit());
+    // The user's own iterators may start at the thread's index.
+    if (const auto *Class =
+            For->getRangeInit()->getType()->getAsCXXRecordDecl();
+        Class && !isLibraryDecl(Class))
+      Range = Graph.join(Range, unknown());
     store(wholeOf(For->getLoopVariable()), Range);
     return For->getRangeInit()->getType()->isArrayType() ? 0
                                                          : Graph.blur(Range);

@@ -112,6 +112,9 @@ void FixBuilder::change(Span Where, const Twine &Text, Side Order) {
   if (written().hasDirective(Where))
     return giveUp("a preprocessor directive lies inside the code");
   std::string New = Text.str();
+  if (StringRef(New).contains("__warplint_"))
+    return giveUp(
+        "the code is in a dialect of nvcc that an edit cannot repeat");
   if (StringRef Keyword = redefinedKeywordIn(New, *Unit); !Keyword.empty())
     return giveUp("a macro gives '" + Keyword + "' another meaning");
   New = withLineEnds(onOwnLines(keptComments(Where, New) + New, Where), Where);

@@ -128,6 +128,17 @@ static bool isTemplateParameter(StringRef Name, const FunctionDecl *Function) {
   return false;
 }
 
+bool mayBeHiddenIn(const Stmt *Code, const NamedDecl *Outer) {
+  return contains(Code, [&](const Stmt *S) {
+    const auto *Declaration = dyn_cast<DeclStmt>(S);
+    return Declaration &&
+           llvm::any_of(Declaration->decls(), [&](const Decl *D) {
+             return D != Outer && isa<VarDecl>(D) &&
+                    cast<VarDecl>(D)->getDeclName() == Outer->getDeclName();
+           });
+  });
+}
+
 std::string unusedName(StringRef Wanted, const FunctionDecl *Function,
                        SourceLocation Owner, EditedUnit &Unit) {
   if (!Function)

@@ -27,6 +27,9 @@ struct FunctionNames {
 const clang::FunctionDecl *
 outermostFunction(const clang::FunctionDecl *Function);
 
+/// Whether the name of \p Outer may mean a local somewhere in \p Code.
+bool mayBeHiddenIn(const clang::Stmt *Code, const clang::NamedDecl *Outer);
+
 /// \p Wanted, or else with a number, so that a local of that name in \p
 /// Function hides nothing that it uses and meets no macro. The name is kept for
 /// the text at \p Owner, and given to no other.

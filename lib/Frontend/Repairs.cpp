@@ -159,8 +159,9 @@ void RepairFinder::convertBuiltIn(SourceLocation Where) {
 void RepairFinder::countInBytes(const ParseError &Error) {
   if (Error.Operands.size() == 1 && Error.Operands[0].isFileID() &&
       Error.Instantiations.empty())
-    add(Error.Operands[0],
-        Text.tokenAt(Error.Where).ends_with("=") ? "(char *&)" : "(char *)");
+    add(Error.Operands[0], Text.tokenAt(Error.Where).ends_with("=")
+                               ? "(__warplint_bytes &)"
+                               : "(__warplint_bytes)");
 }
 
 /// For `Pair = {x, y}`, where Clang also considers the pair's raw form.

@@ -1,6 +1,7 @@
 // Atomics into a small table go to a copy in shared memory, which each block
 // adds to the table once.
 
+#include "Edit/NameLookup.h"
 #include "Edit/Operands.h"
 #include "Rewrites/AtomicSums.h"
 
@@ -490,7 +491,7 @@ private:
       return llvm::is_contained(Own, Sum) &&
              !Analysis.synchronizes(callOf(Sum));
     });
-    if (isShadowed(Array) || (!New.AlwaysFits && !CanTest))
+    if (mayBeHiddenIn(body(), Array) || (!New.AlwaysFits && !CanTest))
       return;
     // The compiler drops a test that always holds, until such a size grows.
     New.AlwaysFits &= !CanTest || llvm::none_of(New.Sums, restsOnNamedSize);
@@ -512,18 +513,6 @@ private:
     return !Index.has(Model.threadIdx(0)) || Sum.innermostLoop() ||
            (commonBlockOf(Kernel, Analysis).Extent[1] != 1 &&
             !Index.has(Model.threadIdx(1)));
-  }
-
-  /// Whether the name of \p Array may mean a local somewhere in the kernel.
-  bool isShadowed(const VarDecl *Array) const {
-    return contains(body(), [&](const Stmt *S) {
-      const auto *Declaration = dyn_cast<DeclStmt>(S);
-      return Declaration &&
-             llvm::any_of(Declaration->decls(), [&](const Decl *D) {
-               return isa<VarDecl>(D) &&
-                      cast<VarDecl>(D)->getDeclName() == Array->getDeclName();
-             });
-    });
   }
 
   std::vector<Table> Tables;

@@ -150,6 +150,8 @@ private:
 
   /// Each condition has bits of its own. Shifts joined by `|` say so already.
   static bool isFlagWord(ArrayRef<Term> Terms) {
+    if (nodeOf(Terms)->getType()->isRealFloatingType())
+      return false;
     bool Multiplies = multiplies(Terms);
     uint64_t Bits = 0;
     for (const Term &T : Terms) {
@@ -194,6 +196,8 @@ private:
       if (!T.KeepsType || SumWidens)
         Fix.giveUp("the terms have different types");
     }
+    if (Node->getType()->isPointerType())
+      Fix.giveUp("the terms are added to a pointer one by one");
     addTypeCondition(Node, Fix);
     return Fix;
   }

@@ -109,6 +109,11 @@ static const Stmt *statementAround(const CallExpr *Call,
         (Op && BinaryOperator::isLogicalOp(Op->Opcode)) ||
         (Declarations && !Declarations->isSingleDecl()))
       return nullptr;
+    // These evaluate their parts in order.
+    if ((isa<InitListExpr, CXXConstructExpr>(Parent) ||
+         (Op && llvm::is_contained({BO_Comma, BO_Shl, BO_Shr}, Op->Opcode))) &&
+        *Parent->child_begin() != Node && !Analysis.isPure(Call))
+      return nullptr;
     for (const Stmt *Sibling : Parent->children())
       if (Sibling && Sibling != Node && !Analysis.effectsOf(Sibling).isPure())
         return nullptr;

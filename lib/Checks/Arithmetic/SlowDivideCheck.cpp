@@ -179,6 +179,11 @@ private:
         !context().hasSameUnqualifiedType(Root->getType(), typeOf(Division)))
       return;
     FixBuilder Fix = startFix(Division.Node);
+    if (Name == "sqrt" && Root->getArg(0)->getType()->isIntegerType())
+      Fix.replaceExpr(Root->getArg(0),
+                      "(double)" +
+                          Fix.operand(Root->getArg(0), Precedence::Unary),
+                      Precedence::Unary);
     bool Generic =
         Name == "sqrt" && !genericTypeName(writtenType(Root->getArg(0)),
                                            analysis().functionOf(Root))

@@ -219,7 +219,7 @@ private:
               isa<DeclRefExpr>(S) ? asVariable(cast<Expr>(S)) : nullptr;
           return (Part && Part->hasLocalStorage() &&
                   analysis().isChangedIn(Part, Block)) ||
-                 (S != Source && isa<ArraySubscriptExpr>(S));
+                 isBinding(S) || (S != Source && isa<ArraySubscriptExpr>(S));
         });
     if (!Last || !isa<CompoundStmt>(Block) || Moves ||
         analysis().hasLabels(analysis().functionOf(Block)) ||

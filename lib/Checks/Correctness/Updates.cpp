@@ -1,4 +1,5 @@
 #include "Checks/Correctness/Updates.h"
+#include "Checks/Arithmetic/Intrinsics.h"
 #include "Edit/Operands.h"
 #include "clang/AST/ASTContext.h"
 
@@ -232,6 +233,7 @@ FixBuilder makeAtomic(const Expr *Target, Scope Among, FixBuilder Fix,
   std::string Call = llvm::formatv(
       "{0}({1}, {2});", Fix.libraryName(Form.Function), Address,
       Form.Operand ? Fix.operand(Form.Operand, Precedence::Assignment) : "1");
+  requireDeviceOnly(Analysis.functionOf(Target), Fix);
   Fix.replaceStatement(Form.Whole, Call);
   Fix.summarize(Call);
   Fix.unsafeUnless("each of those threads is meant to contribute");

@@ -1,6 +1,7 @@
 #include "Checks/Correctness/Widening.h"
 #include "Edit/EditedUnit.h"
 #include "Edit/NameLookup.h"
+#include "Edit/Operands.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/TypeLoc.h"
 
@@ -108,6 +109,13 @@ void widenVariable(const VarDecl *Variable, StringRef Type, bool IsUnsigned,
     requireVisible(Type, Variable->getInit(), Fix);
     Fix.replace(Written, Type);
   }
+  if (Variable->getType()->isSignedIntegerType() &&
+      contains(Variable->getInit(), [](const Stmt *S) {
+        std::optional<Binary> Difference = asBinary(S, BO_Sub);
+        return Difference && Difference->Node->getType()->isSpecificBuiltinType(
+                                 BuiltinType::UInt);
+      }))
+    Fix.unsafeUnless("no difference in its first value is below zero");
   Fix.unsafeUnless("every use of '" + Variable->getName() + "' suits 64 bits" +
                    (LosesSign ? " without a sign" : ""));
 }

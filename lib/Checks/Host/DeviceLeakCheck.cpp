@@ -1,5 +1,6 @@
 #include "Analysis/SettledValue.h"
 #include "Checks/Check.h"
+#include "Checks/Correctness/Updates.h"
 #include "Checks/Host/HostCode.h"
 #include "Checks/Host/LocalBuffers.h"
 #include "llvm/ADT/MapVector.h"
@@ -174,7 +175,7 @@ private:
          analysis().isPure(Return->getRetValue()));
     if (!IsSettled || analysis().hasLabels(analysis().functionOf(Block)) ||
         llvm::any_of(Buffer.Mentions, [&](const LocalBuffer::Mention &Each) {
-          return assignedBy(analysis().parentOf(Each.Name)) == Each.Name;
+          return assignmentTo(Each.Name, analysis());
         }))
       return Fix.giveUp("no one place comes after all uses");
     const Stmt *Body = analysis().functionOf(Block)->getBody();

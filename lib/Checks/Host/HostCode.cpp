@@ -1,4 +1,5 @@
 #include "Checks/Host/HostCode.h"
+#include "Edit/Operands.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/ASTMatchers/ASTMatchFinder.h"
 #include "llvm/ADT/SetVector.h"
@@ -42,6 +43,12 @@ const Stmt *statementOf(const Stmt *Code, DeviceAnalysis &Analysis) {
     if (isa<CompoundStmt>(Parent) && Parent->getBeginLoc().isFileID())
       return Code;
     const auto *If = dyn_cast<IfStmt>(Parent);
+    std::optional<Binary> Logic = asBinary(Parent);
+    const auto *Choice = dyn_cast<ConditionalOperator>(Parent);
+    if ((Choice && Choice->getCond() != Code) ||
+        (Logic && BinaryOperator::isLogicalOp(Logic->Opcode) &&
+         Logic->Right == Code))
+      break;
     bool IsPlain =
         isa<Expr, DeclStmt, ReturnStmt, CompoundStmt>(Parent) ||
         (isa<DoStmt>(Parent) && Analysis.enclosingLoop(Code) != Parent);

@@ -145,6 +145,8 @@ private:
     std::string Clear =
         llvm::formatv("cudaMemset({0}, 0, {1});", Buffer.Pointer->getName(),
                       Fix.text(Buffer.Size));
+    if (analysis().isWithin(Use.Calls[0], Allocation))
+      Fix.giveUp("the statement that allocates it also uses it");
     Fix.insertStatementAfter(Allocation, Clear);
     Fix.summarize(Clear);
     Fix.unsafeUnless("it is meant to start at zero, and the launch's stream "

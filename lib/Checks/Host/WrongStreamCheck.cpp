@@ -2,6 +2,7 @@
 #include "Checks/CheckedUnit.h"
 #include "Checks/Host/HostCode.h"
 #include "Edit/EditReach.h"
+#include "Edit/NameLookup.h"
 
 using namespace clang;
 using namespace clang::ast_matchers;
@@ -239,7 +240,8 @@ private:
             .advise("pass the stream that this work belongs to");
     if (!IsOwn && !isUnordered(Streams[0]))
       Found.lower("that matters if the stream is non-blocking or captured");
-    if (Streams.size() == 1 && libraryCallee(Call) != "cudaMemcpy")
+    if (Streams.size() == 1 && libraryCallee(Call) != "cudaMemcpy" &&
+        !mayBeHiddenIn(hostFunctionOf(Call, analysis())->getBody(), Streams[0]))
       Found.fix(passStream(Call, Stream));
   }
 

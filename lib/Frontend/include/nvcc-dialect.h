@@ -98,6 +98,9 @@ __WARPLINT_STORE(__stcs)
 __WARPLINT_STORE(__stwb)
 __WARPLINT_STORE(__stwt)
 
+// For arithmetic on a `void *`. No fix copies this name.
+typedef char *__warplint_bytes;
+
 // glibc has these names too, which hide the toolkit's declarations from Clang.
 __device__ float __tanhf(float);
 __device__ int __signbit(double);
