@@ -193,13 +193,20 @@ bool UnreadText::mayHaveRival(const NamedDecl *D, SourceLocation Use) {
   const SourceManager &Sources = Unit.context().getSourceManager();
   Span Own = Unit.written().spelling(Sources.getFileLoc(D->getLocation())),
        Used = Unit.written().spelling(Sources.getExpansionLoc(Use));
+  auto IsOwn = [&](Span Where) {
+    return llvm::any_of(D->redecls(), [&](const Decl *Each) {
+      return Each->getLocation().isValid() &&
+             Unit.written().spelling(Each->getLocation()) == Where;
+    });
+  };
   return llvm::any_of(std::array{Own.File, Used.File}, [&](FileID File) {
     if (!Unit.written().isUserFile(File))
       return false;
     auto [Rivals, IsNew] = ConditionalDeclarations.try_emplace({D, File});
     if (IsNew)
       for (const Mention &Other : mentionsOf(D->getName(), File))
-        if (Other.MayDeclare && isHiddenFrom(Other.Where, Own))
+        if (Other.MayDeclare && isHiddenFrom(Other.Where, Own) &&
+            !IsOwn(Other.Where))
           Rivals->second.push_back(Other.Where);
     return llvm::any_of(Rivals->second,
                         [&](Span Rival) { return isHiddenFrom(Rival, Used); });

@@ -32,3 +32,10 @@ __global__ void padded(float *x) {
   __syncthreads();
   x[X] = t[threadIdx.y][X] + q[0].v;
 }
+
+// A second declaration of the same function is no rival.
+#ifndef _WIN32
+__device__ int gap(int at);
+#endif
+__device__ int gap(int at) { return at * 3 + 1; }
+__device__ int declared_twice(int row) { return gap(row - 1) * (row != 0); } // note safe

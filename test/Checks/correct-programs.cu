@@ -399,4 +399,26 @@ void run(int rows, int width) {
   ell<<<blocks, 128>>>(val, y, rows, ld, width);
   cudaFree(val), cudaFree(y);
 }
+static int blocksFor(int n) { return (n + 127) / 128; }
+__global__ void rowsOf(const float *val, float *y, int rows, int ld) {
+  int r = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = val[ld + r];
+  if (r < rows) y[r] = sum;
+}
+void given(const float *val, float *y, int rows) { rowsOf<<<blocksFor(rows), 128>>>(val, y, rows, blocksFor(rows) * 128); }
+void throughHelper(float *y, int rows) {
+  float *val;
+  cudaMalloc(&val, sizeof(float) * 2 * blocksFor(rows) * 128);
+  cudaMemset(val, 0, sizeof(float) * 2 * blocksFor(rows) * 128);
+  rowsOf<<<blocksFor(rows), 128>>>(val, y, rows, blocksFor(rows) * 128);
+  cudaFree(val);
+}
+}
+
+// A helper changes a parameter that the kernel has no counterpart of.
+namespace helper_parameter {
+struct Pair { int a[2]; };
+__device__ int pick(int, int, int, int at, Pair p) { p.a[at] = 1; return p.a[0]; }
+__global__ void k(int *o) { o[threadIdx.x] = pick(0, 0, 0, o[threadIdx.x] & 1, {}); }
+void run(int *o) { k<<<1, 32>>>(o); }
 }

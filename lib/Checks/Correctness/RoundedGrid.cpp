@@ -46,8 +46,11 @@ const ParmVarDecl *bufferOf(const Event &E) {
 /// What \p Site passes for the buffer of \p E, or null.
 const Expr *argumentFor(const Event &E, const LaunchSite &Site) {
   const ParmVarDecl *Parameter = bufferOf(E);
-  return Parameter ? Site.Arguments[Parameter->getFunctionScopeIndex()]
-                   : nullptr;
+  // A helper's parameter has an address too.
+  return Parameter && E.Space == MemorySpace::Global &&
+                 Parameter->getFunctionScopeIndex() < Site.Arguments.size()
+             ? Site.Arguments[Parameter->getFunctionScopeIndex()]
+             : nullptr;
 }
 
 /// Whether a sum such as `n + 255` is divided on the way to \p Size.
@@ -59,10 +62,18 @@ bool followsRoundedQuotient(const Expr *Size, DeviceAnalysis &Analysis) {
   });
 }
 
+bool hasQuotient(const Poly &Value) {
+  return Value.reaches(
+      [](const Atom *Part) { return Part->Is == Atom::Divide; });
+}
+
 bool isPadded(const trace::Object *Buffer, DeviceAnalysis &Analysis) {
   return Buffer && isa_and_nonnull<CallExpr>(Buffer->Allocation) &&
          llvm::any_of(argumentsOf(Buffer->Allocation), [&](const Expr *Size) {
-           return followsRoundedQuotient(Size, Analysis);
+           return followsRoundedQuotient(Size, Analysis) ||
+                  (Size->getType()->isIntegerType() &&
+                   hasQuotient(hostValueOf(
+                       Size, cast<CallExpr>(Buffer->Allocation), Analysis)));
          });
 }
 
@@ -109,6 +120,15 @@ public:
       if (Given == Items)
         return Parameter;
     return nullptr;
+  }
+
+  /// Whether the address has a stride that the host rounds to whole blocks.
+  bool hasPaddedRows(const Event &E) const {
+    return E.Address.reaches([&](const Atom *Part) {
+      std::optional<Poly> Given =
+          Part->Is == Atom::Input ? Site.translate(Poly(Part)) : std::nullopt;
+      return Given && hasQuotient(*Given) && Given->dividedBy(PerBlock);
+    });
   }
 
   bool mayDivideEvenly() const {
@@ -198,7 +218,7 @@ private:
         Analysis.shared<AllocationSizes>().of(Argument, Site);
     if (!Allocation)
       return (bound() || HasRows || isTensorData(Argument)) &&
-             !storesFiller(E) &&
+             !storesFiller(E) && !hasPaddedRows(E) &&
              !isSizedByQuotient(Argument, bufferOf(E)->getFunctionScopeIndex());
     // Pitched memory has room after each row, but no spare rows.
     const Expr *Size = Allocation->getArg(isPitched(Allocation) ? 3 : 1);
@@ -206,9 +226,7 @@ private:
       return false;
     std::optional<Poly> Bytes =
         hostValueOf(Size, Site.Call, Analysis).dividedBy(Items);
-    return Bytes && !Bytes->reaches([](const Atom *Part) {
-      return Part->Is == Atom::Divide;
-    });
+    return Bytes && !hasQuotient(*Bytes);
   }
 
   /// Whether the number of blocks may go into the size of a container, or of an
@@ -389,6 +407,11 @@ bool hasRoundedGrid(const FunctionDecl *Kernel, DeviceAnalysis &Analysis) {
 
 bool isFromPaddedBuffer(const Expr *Access, const FunctionDecl *Kernel,
                         DeviceAnalysis &Analysis) {
+  for (const LaunchSite *Site : launchSitesOf(Kernel, Analysis).Sites)
+    for (const Event &E : modelOf(Kernel, Analysis).Events)
+      if (E.Code == Access && isRounded(Site->GridExtents[0]) &&
+          RoundedAxis(*Site, 0, Analysis).hasPaddedRows(E))
+        return true;
   return llvm::any_of(Analysis.shared<trace::Traces>().of(Kernel),
                       [&](const trace::Trace *Run) {
                         return llvm::any_of(
