@@ -150,6 +150,18 @@ static std::string gapIn(ArrayRef<Event> Reports) {
   return Unreported ? "a process ended abruptly" : "";
 }
 
+static size_t complaintsIn(StringRef Path) {
+  auto File = MemoryBuffer::getFile(Path);
+  StringRef Text = File ? (*File)->getBuffer() : "";
+  size_t Count = 0;
+  for (StringRef Word : {"fail", "mismatch"})
+    for (size_t At = 0;
+         (At = Text.find_insensitive(Word, At)) != StringRef::npos;
+         At += Word.size())
+      ++Count;
+  return Count;
+}
+
 Expected<ProgramProfile> ProgramRuns::profile() {
   Stopwatch Watch;
   Expected<ChildOutcome> Run = runOnce();
@@ -159,6 +171,7 @@ Expected<ProgramProfile> ProgramRuns::profile() {
   Profile.WallSeconds = Watch.seconds();
   Profile.Succeeded = Run->Succeeded;
   Profile.Ending = Run->Ending;
+  Profile.Complaints = complaintsIn(Output);
   Profile.Stopped = Boss.stopped();
   Profile.Launches = std::make_shared<LaunchProfile>(
       LaunchProfile{mergeProfiles(Run->Reports)});

@@ -34,6 +34,9 @@ struct ProgramProfile {
   bool Succeeded = false;
   /// "exited with status 3". Two runs ended alike if these are equal.
   std::string Ending;
+  /// How often its output says "fail" or "mismatch". Many a program that checks
+  /// itself exits with 0 either way.
+  size_t Complaints = 0;
   /// If not, a process ended abruptly or records were lost, and kernels may be
   /// missing.
   bool IsComplete = false;

@@ -54,6 +54,9 @@ std::string objectionToRebuilt(const ProgramProfile &Before,
     return "its run was interrupted";
   if (After.Ending != Before.Ending)
     return "the program " + After.Ending + ", where before it " + Before.Ending;
+  if (After.Complaints > Before.Complaints)
+    return "the program now reports a failure, which --program-log shows; if "
+           "its own check allows no change in rounding, use --exact";
   if (isSlower(Before, After))
     return formatv("the kernels took {0:F2} times as long",
                    After.KernelSeconds / Before.KernelSeconds);
