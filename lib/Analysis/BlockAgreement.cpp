@@ -1,4 +1,5 @@
 #include "Analysis/BlockAgreement.h"
+#include "Analysis/SettledValue.h"
 #include "Analysis/ValueSources.h"
 #include "Analysis/WarpEvaluator.h"
 #include "clang/AST/ASTContext.h"
@@ -60,6 +61,17 @@ const Expr *stepFor(const Expr *Condition, const Expr *Steps) {
     return nullptr;
   return stepFor(Condition,
                  Bears(List->getLHS()) ? List->getLHS() : List->getRHS());
+}
+
+/// Whether \p Operand decides \p Logic, as `N == 64` does in `N == 64 || i <
+/// N`, or may do so in a template's instances.
+bool mayBeSettledBy(const Expr *Operand, const BinaryOperator *Logic,
+                    DeviceAnalysis &Analysis) {
+  if (std::optional<int64_t> Value = settledValue(Operand, Analysis))
+    return (*Value != 0) == (Logic->getOpcode() == BO_LOr);
+  return Logic->getOpcode() == BO_LOr && Operand->isValueDependent() &&
+         variablesIn(Operand).empty() &&
+         !Analysis.uniformity(Operand).variesIn(Scope::Block);
 }
 
 /// One comparison, or one value that is tested against zero.
@@ -269,6 +281,9 @@ Agreement agreementOn(const Expr *Condition, DeviceAnalysis &Analysis) {
     const auto *Binary = dyn_cast<BinaryOperator>(Part);
     const auto *Unary = dyn_cast<UnaryOperator>(Part);
     if (Binary && Binary->isLogicalOp()) {
+      if (mayBeSettledBy(Binary->getLHS(), Binary, Analysis) ||
+          mayBeSettledBy(Binary->getRHS(), Binary, Analysis))
+        continue;
       Pending.append({Binary->getLHS(), Binary->getRHS()});
     } else if (Unary && Unary->getOpcode() == UO_LNot) {
       Pending.push_back(Unary->getSubExpr());

@@ -422,3 +422,22 @@ __device__ int pick(int, int, int, int at, Pair p) { p.a[at] = 1; return p.a[0];
 __global__ void k(int *o) { o[threadIdx.x] = pick(0, 0, 0, o[threadIdx.x] & 1, {}); }
 void run(int *o) { k<<<1, 32>>>(o); }
 }
+
+// A template's argument settles the test, and four lanes share a row.
+namespace shares {
+template <int Size, int Most> __global__ void halves(float *o) {
+  __shared__ float s[128];
+  if (Size == Most || threadIdx.x < Size) {
+    s[threadIdx.x] = o[threadIdx.x];
+    __syncthreads();
+    o[threadIdx.x] = s[threadIdx.x ^ 1];
+  }
+  __syncthreads();
+}
+__global__ void quarters(const float *in, float *out, int rows) {
+  int row = blockIdx.x * 32 + threadIdx.y * 8 + threadIdx.x / 4;
+  if (row >= rows) return;
+  for (int part = 0; part < 2; ++part) out[row * 8 + threadIdx.x % 4 + part * 4] = in[row];
+}
+void run(float *in, float *out, int rows) { quarters<<<(rows + 31) / 32, dim3(32, 4)>>>(in, out, rows); }
+}

@@ -106,6 +106,9 @@ public:
             depends::on({LaunchVariable::BlockIdx, Axis}) | depends::OnMemory |
             depends::OnUnknown);
       });
+      // Where threads share an item, the fourth is no extra one.
+      if (Tests && !IsSplit && !E.Address.strideIn(Model.threadIdx(Axis)))
+        continue;
       if (!Tests || (Short ? isMadeByExtraThread(Code, *Short)
                            : Tests == 1 && passesOneExtra(E)))
         return UnguardedAccess{Code, Site.Call, Axis, Tests > 0, bound()};
