@@ -441,3 +441,19 @@ __global__ void quarters(const float *in, float *out, int rows) {
 }
 void run(float *in, float *out, int rows) { quarters<<<(rows + 31) / 32, dim3(32, 4)>>>(in, out, rows); }
 }
+
+// The size shrinks between the allocation and the launch.
+namespace shrinking {
+__global__ void diff(const float *x, float *y, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = x[i + 1] - x[i];
+}
+void run(float *y, int n) {
+  float *x;
+  cudaMalloc(&x, n * sizeof(float));
+  cudaMemset(x, 0, n * sizeof(float));
+  --n;
+  diff<<<(n + 255) / 256, 256>>>(x, y, n);
+  cudaFree(x);
+}
+}

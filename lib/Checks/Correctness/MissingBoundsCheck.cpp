@@ -1,4 +1,5 @@
 #include "Analysis/AccessPattern.h"
+#include "Checks/Correctness/LastItem.h"
 #include "Checks/Correctness/LateGuard.h"
 #include "Checks/Correctness/RoundedGrid.h"
 #include "Checks/Correctness/TraceCheck.h"
@@ -95,14 +96,15 @@ private:
       if (Access.Bound)
         offerGuard(Found, Access.Code, Access.Bound, Access.Axis);
     }
-    for (const UnguardedAccess &Access : findPastLastItem(Kernel, analysis()))
-      if (isNews(Access.Code, Severity::Warning))
-        report(Access.Code, Severity::Warning,
-               "for the last index that passes the test, " +
-                   quote(Access.Code) + " lies past the end of its buffer")
+    for (const LaunchSite *Site : launchSitesOf(Kernel, analysis()).Sites)
+      if (const Expr *Access = accessPastLastItem(*Site, analysis());
+          Access && isNews(Access, Severity::Warning))
+        report(Access, Severity::Warning,
+               "for the last index that passes the test, " + quote(Access) +
+                   " lies past the end of its buffer")
             .atMacroUse()
             .blame(Kernel)
-            .related(Access.Launch->getBeginLoc(), "with this launch")
+            .related(Site->Call->getBeginLoc(), "with this launch")
             .advise("test the index of this access, or enlarge the buffer");
     // Known launches have had their say, and may have no extra threads.
     if (llvm::none_of(traces().of(Kernel), [](const Trace *Run) {

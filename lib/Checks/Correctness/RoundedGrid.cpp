@@ -2,9 +2,8 @@
 #include "Analysis/KernelModel.h"
 #include "Analysis/LaunchSites.h"
 #include "Analysis/Trace/Traces.h"
-#include "Analysis/ValueSources.h"
+#include "Checks/Correctness/BufferSizes.h"
 #include "Checks/Host/GridFit.h"
-#include "Checks/Host/HostCode.h"
 
 using namespace clang;
 
@@ -12,70 +11,6 @@ namespace warplint {
 namespace {
 
 constexpr unsigned ItemsInShortBlock = 3;
-
-/// Each function's last allocation for a variable.
-struct AllocationSizes {
-  explicit AllocationSizes(DeviceAnalysis &Analysis) {
-    for (const CallExpr *Call : Analysis.shared<HostCalls>().all())
-      if (libraryCallee(Call).starts_with("cudaMalloc") &&
-          Call->getNumArgs() > 1)
-        for (const VarDecl *Buffer : variablesIn(Call->getArg(0)))
-          Last[{Analysis.functionOf(Call), Buffer}] = Call;
-  }
-
-  /// The call that gave the pointer \p Argument of \p Site its buffer, or null.
-  const CallExpr *of(const Expr *Argument, const LaunchSite &Site) const {
-    return Last.lookup({Site.Caller, asVariable(Argument->IgnoreParenCasts())});
-  }
-
-  llvm::DenseMap<std::pair<const FunctionDecl *, const VarDecl *>,
-                 const CallExpr *>
-      Last;
-};
-
-bool isPitched(const CallExpr *Allocation) {
-  return libraryCallee(Allocation) == "cudaMallocPitch" &&
-         Allocation->getNumArgs() == 4;
-}
-
-const ParmVarDecl *bufferOf(const Event &E) {
-  const Atom *Base = E.Address.base();
-  return Base ? dyn_cast_or_null<ParmVarDecl>(Base->Variable) : nullptr;
-}
-
-/// What \p Site passes for the buffer of \p E, or null.
-const Expr *argumentFor(const Event &E, const LaunchSite &Site) {
-  const ParmVarDecl *Parameter = bufferOf(E);
-  // A helper's parameter has an address too.
-  return Parameter && E.Space == MemorySpace::Global &&
-                 Parameter->getFunctionScopeIndex() < Site.Arguments.size()
-             ? Site.Arguments[Parameter->getFunctionScopeIndex()]
-             : nullptr;
-}
-
-/// Whether a sum such as `n + 255` is divided on the way to \p Size.
-bool followsRoundedQuotient(const Expr *Size, DeviceAnalysis &Analysis) {
-  return hasSource(Size, Analysis, [](const Expr *E) {
-    const auto *Quotient = dyn_cast<BinaryOperator>(E);
-    return Quotient && Quotient->getOpcode() == BO_Div &&
-           isa<BinaryOperator>(Quotient->getLHS()->IgnoreParenImpCasts());
-  });
-}
-
-bool hasQuotient(const Poly &Value) {
-  return Value.reaches(
-      [](const Atom *Part) { return Part->Is == Atom::Divide; });
-}
-
-bool isPadded(const trace::Object *Buffer, DeviceAnalysis &Analysis) {
-  return Buffer && isa_and_nonnull<CallExpr>(Buffer->Allocation) &&
-         llvm::any_of(argumentsOf(Buffer->Allocation), [&](const Expr *Size) {
-           return followsRoundedQuotient(Size, Analysis) ||
-                  (Size->getType()->isIntegerType() &&
-                   hasQuotient(hostValueOf(
-                       Size, cast<CallExpr>(Buffer->Allocation), Analysis)));
-         });
-}
 
 /// One axis of one launch, whose grid is `Items` divided by the block's extent
 /// and rounded up.
@@ -217,8 +152,7 @@ private:
     const Expr *Argument = argumentFor(E, Site);
     if (!Argument)
       return false;
-    const CallExpr *Allocation =
-        Analysis.shared<AllocationSizes>().of(Argument, Site);
+    const CallExpr *Allocation = allocationOf(Argument, Site, Analysis);
     if (!Allocation)
       return (bound() || HasRows || isTensorData(Argument)) &&
              !storesFiller(E) && !hasPaddedRows(E) &&
@@ -285,42 +219,6 @@ private:
 bool isRounded(const Extent &Along) {
   return Along.RoundedUp && Along.RoundedUp->Divisor != 1 &&
          !Along.RoundedUp->Dividend.asConstant();
-}
-
-/// Whether \p E reaches past a buffer for the last index that passes its only
-/// test, whatever the size is.
-bool passesLastItem(const Event &E, const LaunchSite &Site,
-                    DeviceAnalysis &Analysis) {
-  const Expr *Argument =
-      E.isAccess() && E.Bytes ? argumentFor(E, Site) : nullptr;
-  const CallExpr *Allocation =
-      Argument ? Analysis.shared<AllocationSizes>().of(Argument, Site)
-               : nullptr;
-  if (!Allocation || !allocatedBy(Allocation))
-    return false;
-  std::vector<Poly> Conditions = E.conditions();
-  const Atom *Test = Conditions.size() == 1 ? Conditions[0].asAtom() : nullptr;
-  std::optional<Poly> Index =
-      (E.Address - Poly(E.Address.base())).dividedBy(E.Bytes);
-  if (!Test || Test->Is != Atom::Less || !Index ||
-      (E.Within && E.Within->HasExit))
-    return false;
-  const Poly &Position = Test->Operands[0], &Bound = Test->Operands[1];
-  const KernelModel &Model = modelOf(Site.Kernel, Analysis);
-  std::optional<Poly> Items = Site.translate(Bound - Position.constantTerm()),
-                      Needed = Site.translate(*Index - Position + Bound),
-                      Room = hostValueOf(Allocation->getArg(1), Site.Call,
-                                         Analysis)
-                                 .dividedBy(E.Bytes);
-  std::optional<Poly> PerBlock = Position.strideIn(Model.blockIdx(0));
-  PerBlock = PerBlock ? Site.translate(*PerBlock) : std::nullopt;
-  return Items && Needed && Room && !Room->asConstant() &&
-         (*Needed - *Room).asConstant() > 0 &&
-         Position.strideIn(Model.threadIdx(0)) == Poly(1) &&
-         PerBlock == Site.BlockExtents[0].Value &&
-         (Position.dependsOn(depends::OnRound)
-              ? Position.dependsOn(depends::OnGridDim)
-              : Site.covers(0, *PerBlock, *Items));
 }
 
 /// Keeps each launch's short block, which several checks ask for.
@@ -423,23 +321,6 @@ bool isFromPaddedBuffer(const Expr *Access, const FunctionDecl *Kernel,
                                      isPadded(E.Address.Base, Analysis);
                             });
                       });
-}
-
-std::vector<UnguardedAccess> findPastLastItem(const FunctionDecl *Kernel,
-                                              DeviceAnalysis &Analysis) {
-  std::vector<UnguardedAccess> Found;
-  const KernelModel &Model = modelOf(Kernel, Analysis);
-  if (!Model.Gap.empty())
-    return Found;
-  for (const LaunchSite *Site : launchSitesOf(Kernel, Analysis).Sites)
-    for (const Event &E : Model.Events)
-      if (isa<Expr>(E.Code) && passesLastItem(E, *Site, Analysis)) {
-        Found.push_back({cast<Expr>(E.Code)->IgnoreParenImpCasts(), Site->Call,
-                         0,
-                         /*IsTested=*/true, nullptr});
-        break;
-      }
-  return Found;
 }
 
 std::vector<UnguardedAccess> findUnguarded(const FunctionDecl *Kernel,

@@ -26,12 +26,6 @@ struct UnguardedAccess {
 std::vector<UnguardedAccess> findUnguarded(const clang::FunctionDecl *Kernel,
                                            DeviceAnalysis &Analysis);
 
-/// The first access of each launch that passes the end of a buffer for any
-/// size, as `x[i + 1]` does under `i < n` if the launch's function allocates
-/// `n` items.
-std::vector<UnguardedAccess> findPastLastItem(const clang::FunctionDecl *Kernel,
-                                              DeviceAnalysis &Analysis);
-
 /// Whether some launch gives \p Access a buffer that is sized in whole blocks.
 bool isFromPaddedBuffer(const clang::Expr *Access,
                         const clang::FunctionDecl *Kernel,
