@@ -94,6 +94,19 @@ private:
     return Entry->second;
   }
 
+  /// Whether \p Loop changes the value through \p Reference or under its own
+  /// name.
+  bool refersToChangedValue(const VarDecl *Reference, const Stmt *Loop) {
+    auto IsChangedLocal = [&](const VarDecl *Named) {
+      return Named->hasLocalStorage() && Analysis.isChangedIn(Named, Loop);
+    };
+    if (Reference->isLocalVarDecl() &&
+        llvm::any_of(variablesIn(Reference->getInit()), IsChangedLocal))
+      return true;
+    return !Reference->getType()->getPointeeType().isConstQualified() &&
+           Analysis.isChangedIn(Reference, Loop);
+  }
+
   /// Loads in the address count as steady unless the loop stores to their
   /// origin: that nothing else overlaps is the fix's condition.
   bool hasSteadyAddress(const Expr *Target, const Stmt *Loop) {
@@ -120,19 +133,9 @@ private:
       if (Variable->isLocalVarDecl() && isDeclaredIn(Variable, Loop))
         return true;
       QualType Type = Variable->getType();
-      if (Type->isReferenceType() && S != Target &&
-          Variable->isLocalVarDecl() &&
-          Type->getPointeeType()->isScalarType() &&
-          llvm::any_of(variablesIn(Variable->getInit()),
-                       [&](const VarDecl *Named) {
-                         return Named->hasLocalStorage() &&
-                                Analysis.isChangedIn(Named, Loop);
-                       }))
-        return true;
       if (Type->isReferenceType())
         return S != Target && Type->getPointeeType()->isScalarType() &&
-               !Type->getPointeeType().isConstQualified() &&
-               Analysis.isChangedIn(Variable, Loop);
+               refersToChangedValue(Variable, Loop);
       return Variable != Holder && !Variable->getType()->isArrayType() &&
              (Analysis.isChangedIn(Variable, Loop) ||
               (For && For->getInit() &&

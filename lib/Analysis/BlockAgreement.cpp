@@ -57,10 +57,10 @@ const Expr *stepFor(const Expr *Condition, const Expr *Steps) {
       return Changed && mentions(Condition, Changed);
     });
   };
-  if (Bears(List->getLHS()) == Bears(List->getRHS()))
+  bool LeftBears = Bears(List->getLHS());
+  if (LeftBears == Bears(List->getRHS()))
     return nullptr;
-  return stepFor(Condition,
-                 Bears(List->getLHS()) ? List->getLHS() : List->getRHS());
+  return stepFor(Condition, LeftBears ? List->getLHS() : List->getRHS());
 }
 
 /// Whether \p Operand decides \p Logic, as `N == 64` does in `N == 64 || i <

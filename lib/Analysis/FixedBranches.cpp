@@ -7,6 +7,17 @@ using namespace clang;
 
 namespace warplint {
 
+/// The value of \p E, given the first of its parameters that \p ValueOf knows.
+static std::optional<int64_t> valueWithParameter(
+    const Expr *E, DeviceAnalysis &Analysis,
+    llvm::function_ref<std::optional<int64_t>(const ParmVarDecl *)> ValueOf) {
+  for (const VarDecl *Variable : variablesIn(E))
+    if (const auto *Parameter = dyn_cast<ParmVarDecl>(Variable))
+      if (std::optional<int64_t> Given = ValueOf(Parameter))
+        return settledValue(E, Analysis, {Parameter, *Given});
+  return settledValue(E, Analysis);
+}
+
 std::vector<const Expr *> FixedBranches::usesOf(const FunctionDecl *Function) {
   std::vector<const Expr *> Uses;
   if (isKernel(Function))
@@ -45,11 +56,9 @@ std::optional<int64_t> FixedBranches::fixedValue(const Expr *E,
                                                  unsigned Depth) {
   if (!E)
     return std::nullopt;
-  for (const VarDecl *Variable : variablesIn(E))
-    if (const auto *Parameter = dyn_cast<ParmVarDecl>(Variable))
-      if (std::optional<int64_t> Given = passedValue(Parameter, Depth))
-        return settledValue(E, Analysis, {Parameter, *Given});
-  return settledValue(E, Analysis);
+  return valueWithParameter(E, Analysis, [&](const ParmVarDecl *Parameter) {
+    return passedValue(Parameter, Depth);
+  });
 }
 
 /// Whether \p Condition, which controls \p S, lets no thread get there if it
@@ -77,16 +86,15 @@ bool FixedBranches::keepsFrom(const Expr *Condition,
 }
 
 bool FixedBranches::isSkippedBy(const Expr *Call, const Stmt *S) {
+  auto Argument = [&](const ParmVarDecl *Parameter) -> std::optional<int64_t> {
+    if (Analysis.isEverChanged(Parameter))
+      return std::nullopt;
+    return fixedValue(
+        DeviceAnalysis::argumentOf(Call, Parameter->getFunctionScopeIndex()),
+        0);
+  };
   auto OutcomeOf = [&](const Expr *Condition) {
-    for (const VarDecl *Variable : variablesIn(Condition))
-      if (const auto *Parameter = dyn_cast<ParmVarDecl>(Variable);
-          Parameter && !Analysis.isEverChanged(Parameter))
-        if (std::optional<int64_t> Given =
-                fixedValue(DeviceAnalysis::argumentOf(
-                               Call, Parameter->getFunctionScopeIndex()),
-                           0))
-          return settledValue(Condition, Analysis, {Parameter, *Given});
-    return settledValue(Condition, Analysis);
+    return valueWithParameter(Condition, Analysis, Argument);
   };
   const FunctionDecl *Function = Analysis.functionOf(S);
   return Function && !Analysis.hasLabels(Function) &&

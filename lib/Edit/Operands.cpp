@@ -79,7 +79,7 @@ static bool isCompileTime(const Expr *E, const ASTContext &Context,
     if (!Variable)
       return isa<CXXThisExpr, PseudoObjectExpr, LambdaExpr, StmtExpr,
                  RecoveryExpr>(S) ||
-             (Use && isa<BindingDecl>(Use->getDecl())) ||
+             isBinding(S) ||
              (isa<CXXDependentScopeMemberExpr>(S) &&
               cast<CXXDependentScopeMemberExpr>(S)->isImplicitAccess());
     QualType Type = Variable->getType();

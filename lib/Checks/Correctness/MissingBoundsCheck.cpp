@@ -133,8 +133,7 @@ private:
   }
 
   /// For `a[i]` in the kernel itself, where `i` is declared at its top level.
-  /// If
-  /// \p Bound is known to be that of one \p Axis, `i` must run along it.
+  /// If \p Bound is known to be that of one \p Axis, `i` must run along it.
   void offerGuard(Report &Found, const Expr *Access, const ParmVarDecl *Bound,
                   std::optional<unsigned> Axis = std::nullopt) {
     const auto *Element = dyn_cast<ArraySubscriptExpr>(Access);

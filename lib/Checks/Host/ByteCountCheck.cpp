@@ -164,11 +164,14 @@ private:
       Sized Of =
           sized(Call, Action::Copy, Call->getArg(Index)->IgnoreParenCasts(),
                 Call->getArg(SizeIndex));
-      if (Of.ElementBytes < 2 || !countsElements(Of, bytesIn(Of)))
+      if (Of.ElementBytes < 2)
+        continue;
+      Poly Bytes = bytesIn(Of);
+      if (!countsElements(Of, Bytes))
         continue;
       const Expr *Pitch = Call->getArg(Index + 1);
       if (IsFlat ? isLengthOf(Of)
-                 : bytesIn(Of) * Of.ElementBytes ==
+                 : Bytes * Of.ElementBytes ==
                        hostValueOf(Pitch, Call, analysis())) {
         reportElements(Of, nullptr);
         return true;
@@ -402,10 +405,11 @@ private:
     if (Full == Calls.end() || Full->ElementBytes < 2)
       return;
     Poly Whole = bytesIn(*Full);
+    if (!isSteady(Whole))
+      return;
     for (const Sized &Use : Calls)
-      if (Poly Used = bytesIn(Use); Used * Use.ElementBytes == Whole &&
-                                    isSteady(Whole) &&
-                                    countsElements(Use, Used))
+      if (Poly Used = bytesIn(Use);
+          Used * Use.ElementBytes == Whole && countsElements(Use, Used))
         reportElements(Use, Full->Call);
   }
 

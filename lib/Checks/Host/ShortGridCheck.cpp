@@ -181,8 +181,8 @@ private:
     };
     ArrayRef<const trace::Launch *> Runs = runsOf(One.Site, analysis());
     return !Runs.empty() && llvm::all_of(Runs, [&](const trace::Launch *Run) {
-      return Run->IsSample ||
-             (Given(Run, One) && Given(Run, One) == Given(Run, Other));
+      std::optional<trace::Lane> Size = Given(Run, One);
+      return Size && Size == Given(Run, Other);
     });
   }
 
